@@ -16,7 +16,13 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// The binary with `arguments`, which are split at spaces, and none of the caller's settings.
 pub fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_knightwork"));
-    command.args(arguments.split_whitespace()).stdin(Stdio::null());
+    command.args(arguments.split_whitespace());
+    without_settings(command)
+}
+
+/// `command` with no input, and none of the variables that the binary reads.
+pub fn without_settings(mut command: Command) -> Command {
+    command.stdin(Stdio::null());
     for variable in ["KNIGHTWORK_ACCESS", "KNIGHTWORK_LOG", "KNIGHTWORK_LOG_FORMAT", "SLURM_CPUS_PER_TASK"] {
         command.env_remove(variable);
     }
@@ -29,7 +35,6 @@ pub fn run(arguments: &str) -> Run {
 }
 
 /// Runs the binary to its end, with `input` on standard input.
-#[allow(dead_code)]
 pub fn run_with_input(arguments: &str, input: impl AsRef<[u8]>) -> Run {
     let mut process = Process::spawn(command(arguments).stdin(Stdio::piped()));
     // It may stop reading at the first fault.

@@ -5,6 +5,7 @@
 mod cluster;
 mod harness;
 mod local;
+mod manual;
 mod observe;
 mod queens;
 mod shell;
