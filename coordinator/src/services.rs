@@ -8,7 +8,7 @@ use knightwork_proto::wire::work_server::Work;
 use knightwork_proto::{MAX_OBJECT, SpecError, wire};
 use knightwork_search::Question;
 use knightwork_search::job::{Cancel, NUMBERING, RunError};
-use knightwork_store::{Bucket, Objects};
+use knightwork_store::{Bucket, Object, Objects};
 use tokio::sync::Semaphore;
 use tonic::{Request, Response, Status, Streaming};
 
@@ -175,8 +175,8 @@ impl Relay for Services {
             return Err(Refusal::Malformed("the object is longer than it says").into());
         }
         let bucket = Arc::clone(&self.bucket);
-        blocking(move || bucket.put(folder, first.object, data, &Cancel::default()).map_err(store_failure))
-            .await?;
+        let object = Object { folder, name: first.object, data, is_durable: !first.lazy };
+        blocking(move || bucket.put(object, &Cancel::default()).map_err(store_failure)).await?;
         Ok(Response::new(wire::Nothing {}))
     }
 

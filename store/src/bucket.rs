@@ -17,7 +17,7 @@ use object_store::prefix::PrefixStore;
 use object_store::{ObjectStore, ObjectStoreExt, PutPayload, RetryConfig};
 use tokio::runtime::{Builder, Runtime};
 
-use crate::Objects;
+use crate::{Object, Objects};
 
 /// The coordinator leaves this in a shared store, so that a worker can tell that it sees the same one.
 const MARKER: &str = "knightwork-blocks-v1";
@@ -84,6 +84,8 @@ pub fn free_space(directory: &Path) -> u64 {
 pub struct Bucket {
     location: Location,
     store: Arc<dyn ObjectStore>,
+    /// The same store, whose writes do not wait for the disk.
+    lazy: Arc<dyn ObjectStore>,
     /// S3 needs one. Files are read and written on the calling thread.
     runtime: Option<Runtime>,
 }
@@ -95,7 +97,7 @@ impl Bucket {
             if let Location::Directory(path) = location {
                 std::fs::create_dir_all(path)?;
             }
-            let bucket = Self::connect(location, true)?;
+            let bucket = Self::connect(location)?;
             bucket.wait(bucket.store.put(&MARKER.into(), PutPayload::new()))?;
             Ok(bucket)
         };
@@ -105,7 +107,7 @@ impl Bucket {
     /// Opens a store that a coordinator has made.
     pub fn open(location: &Location) -> Result<Self, StoreError> {
         let open = || {
-            let bucket = Self::connect(location, true)?;
+            let bucket = Self::connect(location)?;
             match bucket.wait(bucket.store.head(&MARKER.into())) {
                 Err(object_store::Error::NotFound { .. }) => {
                     Err("it is not shared with the coordinator".into())
@@ -116,19 +118,21 @@ impl Bucket {
         open().map_err(|error: AnyError| StoreError::Unusable(location.clone(), one_line(&error)))
     }
 
-    pub(crate) fn connect(location: &Location, durable: bool) -> Result<Self, AnyError> {
-        let (store, runtime): (Arc<dyn ObjectStore>, _) = match location {
+    pub(crate) fn connect(location: &Location) -> Result<Self, AnyError> {
+        let (store, lazy, runtime): (Arc<dyn ObjectStore>, Arc<dyn ObjectStore>, _) = match location {
             Location::Directory(path) => {
-                (Arc::new(LocalFileSystem::new_with_prefix(path)?.with_fsync(durable)), None)
+                let files = LocalFileSystem::new_with_prefix(path)?;
+                (Arc::new(files.clone().with_fsync(true)), Arc::new(files.with_fsync(false)), None)
             }
             Location::S3 { bucket, prefix } => {
                 let retry = RetryConfig { retry_timeout: Duration::from_secs(20), ..RetryConfig::default() };
                 let s3 = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
                 let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-                (Arc::new(PrefixStore::new(s3, prefix.as_str())), Some(runtime))
+                let s3 = Arc::new(PrefixStore::new(s3, prefix.as_str()));
+                (s3.clone(), s3, Some(runtime))
             }
         };
-        Ok(Self { location: location.clone(), store, runtime })
+        Ok(Self { location: location.clone(), store, lazy, runtime })
     }
 
     /// The bytes that may still be stored.
@@ -177,8 +181,10 @@ fn key(folder: Folder, object: u64) -> Key {
 }
 
 impl Objects for Bucket {
-    fn put(&self, folder: Folder, object: u64, data: Vec<Bytes>, _: &Cancel) -> Result<(), RunError> {
-        let stored = self.wait(self.store.put(&key(folder, object), PutPayload::from_iter(data)));
+    fn put(&self, object: Object, _: &Cancel) -> Result<(), RunError> {
+        let store = if object.is_durable { &self.store } else { &self.lazy };
+        let stored =
+            self.wait(store.put(&key(object.folder, object.name), PutPayload::from_iter(object.data)));
         stored.map(drop).map_err(|error| failed(&error))
     }
 

@@ -8,6 +8,7 @@ mod memory;
 mod reader;
 mod relay;
 mod spill;
+mod transfer;
 mod writer;
 
 use std::sync::Arc;
@@ -24,10 +25,22 @@ use memory::Memory;
 use reader::Reader;
 use writer::Writer;
 
+/// An object to be stored.
+pub struct Object {
+    /// Where it goes.
+    pub folder: Folder,
+    /// Its name there.
+    pub name: u64,
+    /// Its bytes.
+    pub data: Vec<Bytes>,
+    /// Whether it must be on the disk, and not only with the operating system, before it counts as stored.
+    pub is_durable: bool,
+}
+
 /// Somewhere to keep immutable objects.
 pub trait Objects: Send + Sync {
     /// Stores an object, all at once.
-    fn put(&self, folder: Folder, object: u64, data: Vec<Bytes>, cancel: &Cancel) -> Result<(), RunError>;
+    fn put(&self, object: Object, cancel: &Cancel) -> Result<(), RunError>;
 
     /// Reads each of `spans`.
     fn get(&self, folder: Folder, spans: &[Span], cancel: &Cancel) -> Result<Vec<Bytes>, RunError>;
@@ -70,7 +83,7 @@ impl Store {
     ) -> LeaseBlocks<'a> {
         LeaseBlocks {
             reader: Reader::new(self, folder, inputs, options.buffer, cancel),
-            writer: Writer::new(self, folder.run, options.buffer, cancel),
+            writer: Writer::new(self, folder.run, options, cancel),
             options,
             digest: 0,
         }
@@ -86,6 +99,8 @@ pub struct Options {
     pub digest: bool,
     /// Whether to store what is written. A recheck does not.
     pub keep: bool,
+    /// Whether what is written must outlast a power cut at once.
+    pub is_durable: bool,
 }
 
 /// The input and output of one lease.

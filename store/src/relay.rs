@@ -8,7 +8,7 @@ use knightwork_proto::wire::{Folder, GetRequest, PutRequest, Span};
 use knightwork_proto::{Backoff, Code, Remote, Status, explain, is_transient};
 use knightwork_search::job::{Cancel, RunError};
 
-use crate::Objects;
+use crate::{Object, Objects};
 
 const MESSAGE_BYTES: usize = 256 << 10;
 
@@ -32,12 +32,14 @@ fn persist<T>(cancel: &Cancel, call: impl Fn() -> Result<T, Status>) -> Result<T
 }
 
 impl Objects for Relay {
-    fn put(&self, folder: Folder, object: u64, data: Vec<Bytes>, cancel: &Cancel) -> Result<(), RunError> {
+    fn put(&self, object: Object, cancel: &Cancel) -> Result<(), RunError> {
+        let Object { folder, name: object, data, is_durable } = object;
         let length = data.iter().map(|data| data.len() as u64).sum();
         let slices =
             data.iter().flat_map(|data| data.chunks(MESSAGE_BYTES).map(|chunk| data.slice_ref(chunk)));
-        let messages: Vec<_> =
-            slices.map(|data| PutRequest { folder: Some(folder), object, length, data }).collect();
+        let messages: Vec<_> = slices
+            .map(|data| PutRequest { folder: Some(folder), object, length, data, lazy: !is_durable })
+            .collect();
         persist(cancel, || self.0.call(self.0.relay().put(stream::iter(messages.clone())))).map(drop)
     }
 

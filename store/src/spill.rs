@@ -10,7 +10,7 @@ use parking_lot::{Mutex, RwLock};
 use tempfile::TempDir;
 
 use crate::bucket::failed;
-use crate::{Bucket, Location, Objects};
+use crate::{Bucket, Location, Object, Objects};
 
 /// The directories of this process, for when it ends without unwinding.
 static SPILLS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -56,7 +56,7 @@ impl Spill {
             let directory = directory.map_err(|error| failed(&error))?;
             tracing::info!("the blocks outgrow memory, so some go to {}", directory.path().display());
             SPILLS.lock().push(directory.path().into());
-            let bucket = Bucket::connect(&Location::Directory(directory.path().into()), false);
+            let bucket = Bucket::connect(&Location::Directory(directory.path().into()));
             Ok((bucket.map_err(|error| failed(&error))?, directory))
         };
         self.made.get_or_init(make).as_ref().map(|(bucket, _)| bucket).map_err(Clone::clone)
@@ -64,9 +64,9 @@ impl Spill {
 }
 
 impl Objects for Spill {
-    fn put(&self, folder: Folder, object: u64, data: Vec<Bytes>, cancel: &Cancel) -> Result<(), RunError> {
+    fn put(&self, object: Object, cancel: &Cancel) -> Result<(), RunError> {
         let _in_use = IN_USE.read();
-        self.bucket()?.put(folder, object, data, cancel)
+        self.bucket()?.put(Object { is_durable: false, ..object }, cancel)
     }
 
     fn get(&self, folder: Folder, spans: &[Span], cancel: &Cancel) -> Result<Vec<Bytes>, RunError> {

@@ -1,13 +1,15 @@
 //! Gathers a lease's blocks by destination. In an object, each block follows its length in four bytes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use knightwork_proto::wire::{Folder, Piece};
 use knightwork_proto::{MAX_OBJECT, random_id};
 use knightwork_search::job::{Cancel, RunError};
 
 use crate::memory::{Bundle, footprint};
-use crate::{Store, checksum};
+use crate::transfer::Transfer;
+use crate::{Object, Options, Store, checksum};
 
 /// A piece is read whole, so it takes no further block once it is this long.
 const PIECE_BYTES: usize = 1 << 20;
@@ -24,14 +26,26 @@ pub(crate) struct Writer<'a> {
     /// What goes into the next objects, one for each stage.
     buffered: Addressed,
     buffered_bytes: u64,
-    buffer: u64,
+    options: Options,
     pieces: Vec<Piece>,
+    /// The last object, on its way.
+    storing: Option<Transfer<()>>,
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(store: &'a Store, run: u64, buffer: u64, cancel: &'a Cancel) -> Self {
+    pub(crate) fn new(store: &'a Store, run: u64, options: Options, cancel: &'a Cancel) -> Self {
         let (kept, buffered) = Default::default();
-        Self { store, run, cancel, kept, buffered, buffered_bytes: 0, buffer, pieces: Vec::new() }
+        Self {
+            store,
+            run,
+            cancel,
+            kept,
+            buffered,
+            buffered_bytes: 0,
+            options,
+            pieces: Vec::new(),
+            storing: None,
+        }
     }
 
     pub(crate) fn write(&mut self, stage: u32, unit: u64, block: Vec<u8>) -> Result<(), RunError> {
@@ -44,11 +58,12 @@ impl<'a> Writer<'a> {
         }
         self.buffered_bytes += footprint(&block);
         self.buffered.entry((stage, unit)).or_default().push(block);
-        if self.buffered_bytes >= self.buffer { self.flush() } else { Ok(()) }
+        if self.buffered_bytes >= self.options.buffer { self.flush() } else { Ok(()) }
     }
 
     pub(crate) fn finish(mut self) -> Result<Vec<Piece>, RunError> {
         self.flush()?;
+        self.settle()?;
         for ((stage, unit), bundle) in self.kept {
             let length = bundle.iter().map(|block| block.len() as u64).sum();
             let offset = self.store.memory.keep(Folder { run: self.run, stage }, bundle);
@@ -66,7 +81,12 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    fn settle(&mut self) -> Result<(), RunError> {
+        self.storing.take().map_or(Ok(()), Transfer::wait)
+    }
+
     fn put(&mut self, stage: u32, blocks: Addressed) -> Result<(), RunError> {
+        self.settle()?;
         let object = random_id();
         let mut data = Vec::with_capacity(blocks.values().flatten().map(|block| block.len() + 4).sum());
         for ((_, unit), bundle) in blocks {
@@ -83,6 +103,10 @@ impl<'a> Writer<'a> {
                 }
             }
         }
-        self.store.objects.put(Folder { run: self.run, stage }, object, vec![data.into()], self.cancel)
+        let (folder, is_durable) = (Folder { run: self.run, stage }, self.options.is_durable);
+        let object = Object { folder, name: object, data: vec![data.into()], is_durable };
+        let (objects, cancel) = (Arc::clone(&self.store.objects), self.cancel.clone());
+        self.storing = Some(Transfer::start(move || objects.put(object, &cancel))?);
+        Ok(())
     }
 }

@@ -47,8 +47,12 @@ impl Execution<'_> {
         let Some(&stage) = stage.filter(|stage| held.start < held.end && held.end <= stage.units) else {
             return halted(held, halt(Fault::Unit, "the lease is not part of the job"));
         };
-        let options =
-            Options { buffer: self.resources.buffer(), digest: self.job.is_verified, keep: held.check == 0 };
+        let options = Options {
+            buffer: self.resources.buffer(),
+            digest: self.job.is_verified,
+            keep: held.check == 0,
+            is_durable: !self.lease.lazy,
+        };
         let folder = Folder { run: held.run, stage: held.stage };
         let mut blocks = self.job.store.open(folder, &self.lease.inputs, options, self.cancel);
         let mut report = Report { assignment: Some(held), ..Report::default() };
