@@ -1,7 +1,7 @@
-//! One coordinator, 29 queens, and a thousand simulated workers, each on a connection of its own.
+//! The coordinator under load: its rate, its peak memory, and the time that it takes to restart.
 //!
-//! `cargo bench --bench coordinator [-- RESULTS]` prints the rate of commits, the coordinator's peak memory, and
-//! the time that it takes to restart. The workers compute nothing: each unit counts 1.
+//! `cargo bench --bench coordinator [-- RESULTS]` runs 5,000 tiny jobs on two workers. It then runs 29 queens on a
+//! thousand simulated workers, each on a connection of its own, which compute nothing: each unit counts 1.
 
 #![allow(clippy::unwrap_used)]
 
@@ -13,11 +13,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use knightwork::Request;
 use knightwork::search::job::{NUMBERING, Tally};
+use knightwork::search::queens::{Board, Counting};
 use knightwork_proto::wire::work_client::WorkClient;
 use knightwork_proto::wire::{ExchangeRequest, Lease, Part, Report, Want, WorkerInfo};
 use knightwork_proto::{Access, connect, random_id};
 
+const TINY_JOBS: usize = 5000;
 const WORKERS: usize = 1000;
 /// About what a unit of 29 queens takes, though a simulated worker answers at once.
 const MICROS_PER_UNIT: u64 = 500_000;
@@ -71,9 +74,34 @@ fn peak_memory(cluster: &harness::Cluster) -> String {
     peak.unwrap_or_else(|| "unknown".into())
 }
 
-fn main() {
-    let wanted = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(1_000_000);
-    knightwork_coordinator::allow_many_connections();
+fn restart(cluster: &mut harness::Cluster) {
+    println!("peak memory: {}", peak_memory(cluster));
+    let began = Instant::now();
+    cluster.start_coordinator();
+    println!("restart after a kill: {:.2?}, with {}", began.elapsed(), peak_memory(cluster));
+}
+
+/// All of them are waiting when the workers come.
+fn many_jobs() {
+    let mut cluster = harness::Cluster::start(0);
+    let (client, request, began) =
+        (cluster.client(), Request::new(Counting::new(Board::plain(8))), Instant::now());
+    let jobs: Vec<u64> = (0..TINY_JOBS).map(|_| client.submit(&request).unwrap()).collect();
+    let submitted = began.elapsed();
+    cluster.workers = vec![cluster.spawn_worker(""), cluster.spawn_worker("")];
+    for job in jobs {
+        assert_eq!(client.follow(job).unwrap().counts().unwrap()[0].value, 92u32.into());
+    }
+    let answered = began.elapsed();
+    cluster.run("jobs list").answer();
+    let (listed, answered) = (began.elapsed() - answered, answered - submitted);
+    println!(
+        "{TINY_JOBS} jobs: submitted in {submitted:.2?}, answered in {answered:.2?}, listed in {listed:.2?}"
+    );
+    restart(&mut cluster);
+}
+
+fn many_workers(wanted: u64) {
     let mut cluster = harness::Cluster::start(0);
     cluster.run("queens count 29 --detach").answer();
     let (access, counters, began) =
@@ -89,11 +117,13 @@ fn main() {
         "{WORKERS} workers: {results} results at {rate:.0} a second, {} checks, {idle} calls left idle",
         before.checks_passed
     );
-    println!("peak memory: {}", peak_memory(&cluster));
-
-    let began = Instant::now();
-    cluster.start_coordinator();
-    println!("restart after a kill: {:.2?}, with {}", began.elapsed(), peak_memory(&cluster));
+    restart(&mut cluster);
     // The units done may fall: alone, the coordinator rechecks the made-up tallies and voids them. Time is kept.
     assert_eq!(cluster.client().status(1).unwrap().core_seconds, before.core_seconds);
+}
+
+fn main() {
+    knightwork_coordinator::allow_many_connections();
+    many_jobs();
+    many_workers(std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(1_000_000));
 }

@@ -11,9 +11,10 @@ use rand::{Rng, RngExt};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::job::Job;
-use super::leasing::{Ask, seconds};
+use super::leasing::Ask;
 use super::reports::{best, total};
 use super::roster::Worker;
+use super::sizing::seconds;
 use super::{Ledger, Time, WorkerId};
 
 /// The share of a worker's time that may go to samples by each routine. The fast one covers far more of its

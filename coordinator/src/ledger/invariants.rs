@@ -5,6 +5,7 @@ use rangemap::RangeSet;
 
 use super::Ledger;
 use super::job::Job;
+use super::queue::Queue;
 
 impl Ledger {
     /// For simulations.
@@ -12,8 +13,10 @@ impl Ledger {
     /// # Panics
     /// If a unit is lost or is in two places at once, or the books do not balance.
     pub fn check_invariants(&self) {
+        let mut running = Queue::default();
+        self.jobs.values().for_each(|job| running.place(job));
+        assert_eq!(running, self.running);
         for job in self.jobs.values() {
-            assert_eq!(job.state == State::Running, self.running.contains(&job.id));
             job.check_books();
             match job.open_stage() {
                 Some(_) => job.check_open_stage(),

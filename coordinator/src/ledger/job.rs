@@ -12,9 +12,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::checks::{Checks, Sampling};
 use super::failures::{Failure, Setbacks};
-use super::leasing::Pace;
 use super::pending::Pending;
 use super::progress::Progress;
+use super::sizing::Pace;
 use super::stream::Stream;
 use super::{Effect, JobId, Time, WorkerId};
 
@@ -79,8 +79,9 @@ pub(super) struct Job {
     pub leases: BTreeMap<u64, Lease>,
     pub overdue: Vec<u64>,
     pub standings: BTreeMap<WorkerId, Standing>,
-    /// Of all workers together.
+    /// Of all workers together: lately, and over the whole stage.
     pub pace: Pace,
+    pub mean_pace: Pace,
     pub failures: Vec<Failure>,
     pub stream: Stream,
     /// Time for which it has held threads.
@@ -171,7 +172,7 @@ impl Job {
         self.drop_leases(|held| held.check == 0);
         self.stage = stage;
         self.pending = Pending::new(self.progress.stages.get(stage).map(|stage| &stage.inputs));
-        self.pace = Pace::default();
+        (self.pace, self.mean_pace) = Default::default();
         self.standings.values_mut().for_each(|standing| standing.pace = Pace::default());
         self.failures.clear();
         self.release(0..u64::MAX);
@@ -235,7 +236,8 @@ impl Job {
         }
         (self.state, self.reason) = (state, reason.into());
         self.drop_leases(|_| true);
-        self.pending = Pending::default();
+        // An emptied map still holds its root, and the ledger keeps every job.
+        (self.pending, self.leases) = Default::default();
         self.standings.clear();
         self.overdue.clear();
         self.stream = Stream::default();

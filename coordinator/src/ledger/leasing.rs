@@ -1,55 +1,27 @@
-//! Giving out leases, sizing them, and taking them back from workers that are gone or slow.
+//! Giving out leases, and taking them back from workers that are gone or slow.
 
 use std::ops::Range;
 use std::time::Duration;
 
-use knightwork_proto::wire::{self, Assignment, Combine, Presence, Routine, State, Verify};
-use knightwork_search::job::CHUNK_BYTES;
+use knightwork_proto::wire::{self, Assignment, Presence, Routine, State, Verify};
 use rand::Rng;
 
 use super::job::{Job, Lease};
-use super::pending::UNIT_COST;
 use super::roster::{Roster, Worker};
+use super::sizing::LONGEST_LEASE;
 use super::{Caller, JobId, Ledger, Refusal, Settings, Time};
 
 /// The most parts in a report. The finer they are, the cheaper a sample is.
 pub(super) const MAX_PARTS: u32 = 200;
 /// Enough for a worker to stop near its time, and to hand in most of its work when it must leave.
 const FEW_PARTS: u32 = 16;
-const LONGEST_LEASE: Duration = Duration::from_secs(20);
-/// Bounds the input of a lease, and so the size of its messages.
-const MAX_INPUT: f64 = (256 << 20) as f64;
-/// The most by which a lease outgrows what its worker's pace was measured on.
-const GROWTH: f64 = 16.0;
 const MAX_COPIES: u8 = 2;
 /// How long a job goes without a thread before it takes one from another.
 const STARVATION: Duration = Duration::from_millis(400);
 /// A job that has had threads for this long is not small, and waits its turn.
 const SMALL_JOB: Duration = Duration::from_secs(60);
-
-/// Recent work and the time that it took, older leases weighing less.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Pace {
-    cost: f64,
-    seconds: f64,
-    record_bytes: f64,
-}
-
-impl Pace {
-    pub fn observe(&mut self, cost: u128, micros: u64, record_bytes: usize) {
-        self.cost = self.cost / 2.0 + cost as f64;
-        self.seconds = self.seconds / 2.0 + micros.max(1) as f64 / 1e6;
-        self.record_bytes = self.record_bytes / 2.0 + record_bytes as f64;
-    }
-
-    fn cost_per_second(&self) -> Option<f64> {
-        (self.cost > 0.0).then(|| self.cost / self.seconds)
-    }
-}
-
-pub(super) fn seconds(seconds: f64) -> Duration {
-    Duration::try_from_secs_f64(seconds.min(1e9)).unwrap_or_default()
-}
+/// A power cut that loses blocks makes their job start over. Until this age, that is cheaper than waiting for the disk.
+const YOUNG_JOB: Duration = Duration::from_secs(60);
 
 /// A worker's request for a lease.
 pub(super) struct Ask<'a> {
@@ -70,18 +42,17 @@ impl Ledger {
         if worker.presence != Presence::Live {
             return Ok(None);
         }
-        let mut free_memory = worker.info.memory;
-        let mut order = Vec::new();
-        for job in self.running.iter().map(|id| &self.jobs[id]) {
-            free_memory = free_memory.saturating_sub(job.standings.get(&id).map_or(0, |own| own.memory));
-            if self.focus.is_none_or(|focus| focus == job.id) {
-                order.push((job.leases.len(), job.served, job.id));
-            }
-        }
-        order.sort_unstable();
+        let in_use = self.running.busy().filter_map(|job| self.jobs[&job].standings.get(&id));
+        let free_memory = in_use.fold(worker.info.memory, |free, own| free.saturating_sub(own.memory));
         let (roster, settings, lease) = (&self.roster, &self.settings, self.random.next_u64());
         let ask = Ask { now, worker, free_memory, roster, settings, lease };
-        Ok(order.into_iter().find_map(|(.., job)| self.jobs.get_mut(&job)?.grant(&ask)))
+        let granted = (self.running.in_turn(worker.arbiter))
+            .filter(|&job| self.focus.is_none_or(|focus| focus == job))
+            .find_map(|job| Some((job, self.jobs.get_mut(&job)?.grant(&ask)?)));
+        Ok(granted.map(|(job, lease)| {
+            self.running.place(&self.jobs[&job]);
+            lease
+        }))
     }
 
     /// Renews the leases that a worker holds, and names those that it should stop.
@@ -100,16 +71,14 @@ impl Ledger {
         if leaving {
             self.roster.remove(worker, Presence::Left);
             self.offers += 1;
-            for id in self.running.clone() {
+            for id in Vec::from_iter(self.running.busy()) {
                 self.update(id, |job, _| job.drop_leases_where(|lease| lease.worker == worker));
             }
         }
         let mut is_wanted = |held: &Assignment| {
             !leaving
-                && self
-                    .jobs
-                    .get_mut(&held.job)
-                    .is_some_and(|job| job.renew(now, &self.roster.all[&worker], held))
+                && self.update(held.job, |job, roster| job.renew(now, &roster.all[&worker], held))
+                    == Some(true)
         };
         let stop = held.iter().filter(|held| !is_wanted(held)).map(|held| held.lease).collect();
         Ok(wire::HeartbeatReply { stop, next_millis: (2 * self.roster.live().len() as u32).clamp(200, 2000) })
@@ -123,7 +92,7 @@ impl Ledger {
             tracing::warn!("worker {} has gone silent; its units go to others", self.roster.name_of(worker));
             self.roster.remove(worker, Presence::Lost);
         }
-        for id in self.running.clone() {
+        for id in Vec::from_iter(self.running.all()) {
             self.update(id, |job, _| job.review_leases(now, patience));
             self.review_reader(now, id);
             self.make_way_for(now, id);
@@ -139,16 +108,13 @@ impl Ledger {
             return;
         }
         let mut youngest = None;
-        for job in self.running.iter().map(|id| &self.jobs[id]) {
-            for lease in job.leases.values() {
-                if lease.recalled {
-                    continue;
-                }
+        for job in self.running.busy().map(|id| &self.jobs[&id]) {
+            for lease in job.leases.values().filter(|lease| !lease.recalled) {
                 let served = job.served + now.saturating_sub(lease.granted);
                 let is_larger = job.leases.len() > 1 || served > STARVATION + 2 * small.served;
                 let holder = &self.roster.all[&lease.worker];
                 if is_larger
-                    && job.served + served > STARVATION
+                    && served > STARVATION
                     && !holder.arbiter
                     && holder.info.memory >= stage.unit_memory
                 {
@@ -195,6 +161,7 @@ impl Job {
             },
             micros: (2 * self.own_time(ask, &assignment.units())).as_micros() as u64,
             routine: check.map_or(Routine::Fast, |check| check.routine()).into(),
+            lazy: ask.now < self.submitted + YOUNG_JOB,
         };
         let due = (copy < MAX_COPIES).then(|| ask.now + Duration::from_secs(1) + 3 * expected);
         self.add_lease(Lease {
@@ -246,57 +213,6 @@ impl Job {
         let original = self.leases.get_mut(&self.overdue.remove(index))?;
         original.shared = true;
         Some((original.assignment, original.copy + 1))
-    }
-
-    /// The pace that the plan expects of the open stage.
-    fn planned_pace(&self) -> f64 {
-        let stage = &self.spec.stages[self.stage];
-        if stage.weight > 0.0 { self.pending.cost_of(&(0..stage.units)) as f64 / stage.weight } else { 0.0 }
-    }
-
-    fn own_pace(&self, ask: &Ask) -> Pace {
-        self.standings.get(&ask.worker.id()).map(|standing| standing.pace).unwrap_or_default()
-    }
-
-    fn expected_time(&self, units: &Range<u64>) -> Duration {
-        seconds(self.pace.cost_per_second().map_or(0.0, |pace| self.pending.cost_of(units) as f64 / pace))
-    }
-
-    fn own_time(&self, ask: &Ask, units: &Range<u64>) -> Duration {
-        let pace = self.own_pace(ask).cost_per_second();
-        seconds(pace.map_or(0.0, |pace| self.pending.cost_of(units) as f64 / pace))
-            .max(self.lease_times(ask).0)
-    }
-
-    /// The least and the most time that a lease should take.
-    fn lease_times(&self, ask: &Ask) -> (Duration, Duration) {
-        let Settings { lease, shortest_lease: shortest, patience, .. } = *ask.settings;
-        match self.spec.combine() {
-            Combine::Stream | Combine::FirstSuccess => (shortest, lease / 5),
-            Combine::Sum if patience.is_none() => (shortest, lease),
-            // Each lease reads from the objects of nearly all that came before, so fewer are much cheaper.
-            Combine::Sum if self.open_stage().is_some_and(|stage| stage.uses_blocks) => {
-                (4 * shortest, LONGEST_LEASE)
-            }
-            Combine::Sum => {
-                (shortest, (ask.now.saturating_sub(self.submitted) / 200).clamp(lease, LONGEST_LEASE))
-            }
-        }
-    }
-
-    /// The cost of the next lease: it grows to the worker's pace, and shrinks toward the end of the stage.
-    fn budget(&self, ask: &Ask) -> f64 {
-        let (own, (shortest, longest)) = (self.own_pace(ask), self.lease_times(ask));
-        let (shortest, longest) = (shortest.as_secs_f64(), longest.as_secs_f64());
-        let share = self.pending.cost as f64 / (3 * ask.roster.threads()) as f64;
-        let stage = &self.spec.stages[self.stage];
-        // However quick the plan or the pace says that a stage is, every thread gets some of it.
-        let even_part = self.pending.cost_of(&(0..stage.units)) as f64 / (2 * ask.roster.threads()) as f64;
-        let most = if stage.uses_blocks { MAX_INPUT.min(even_part) } else { even_part };
-        let Some(pace) = own.cost_per_second() else { return (self.planned_pace() * shortest).min(most) };
-        let one_chunk = own.cost * (CHUNK_BYTES * 3 / 4) as f64 / own.record_bytes;
-        let wanted = share.clamp(pace * shortest, pace * longest);
-        wanted.min(own.cost * GROWTH).min(one_chunk).min(most).max(UNIT_COST as f64)
     }
 
     /// Whether a worker should go on with a lease. One that the ledger has lost, in a restart or while the link

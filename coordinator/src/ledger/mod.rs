@@ -12,8 +12,10 @@ mod leasing;
 mod map;
 mod pending;
 mod progress;
+mod queue;
 mod reports;
 mod roster;
+mod sizing;
 mod status;
 mod stream;
 
@@ -28,6 +30,7 @@ use rand_chacha::ChaCha8Rng;
 
 use job::Job;
 pub use map::Cell;
+use queue::Queue;
 use roster::Roster;
 pub use roster::{Caller, WorkerId};
 
@@ -109,7 +112,7 @@ pub enum Refusal {
 pub struct Ledger {
     settings: Settings,
     jobs: BTreeMap<JobId, Job>,
-    running: BTreeSet<JobId>,
+    running: Queue,
     keys: HashMap<u64, JobId>,
     /// The only job to run, if there is such a limit.
     focus: Option<JobId>,
@@ -126,7 +129,7 @@ impl Ledger {
         Self {
             settings,
             jobs: BTreeMap::new(),
-            running: BTreeSet::new(),
+            running: Queue::default(),
             keys: HashMap::new(),
             focus: None,
             roster: Roster::default(),
@@ -144,7 +147,7 @@ impl Ledger {
 
     /// Sets aside jobs from builds that number units differently, and repeats the deletions that may be undone.
     pub fn finish_replay(&mut self) {
-        for id in self.running.clone() {
+        for id in Vec::from_iter(self.running.all()) {
             self.update(id, |job, _| job.refuse_if_foreign());
         }
         let jobs = &self.jobs;
@@ -263,12 +266,8 @@ impl Ledger {
         let job = self.jobs.get_mut(&id)?;
         let result = change(job, &self.roster);
         let signals = std::mem::take(&mut job.signals);
-        let stopped = if job.state == State::Running {
-            self.running.insert(id);
-            false
-        } else {
-            self.running.remove(&id)
-        };
+        let stopped = job.state != State::Running && self.running.contains(id);
+        self.running.place(job);
         self.offers += u64::from(signals.offer);
         self.news += u64::from(signals.news || stopped);
         self.effects.extend(signals.discards);

@@ -9,6 +9,7 @@ use knightwork_search::job::Tally;
 
 use super::job::Job;
 use super::leasing::MAX_PARTS;
+use super::sizing::Pace;
 use super::{Caller, Effect, Ledger, Refusal, Time, WorkerId};
 
 /// A year: no time that a worker reports is longer.
@@ -78,12 +79,12 @@ impl Ledger {
         if !job.wants(held, end, is_held) {
             return self.effects.extend(job.discard_leftovers(report));
         }
-        let cost = job.pending.cost_of(&(held.start..end));
+        let pace = Pace::of(job.pending.cost_of(&(held.start..end)), report);
         let standing = job.standings.entry(worker).or_default();
         standing.setbacks.clear();
-        for pace in [&mut standing.pace, &mut job.pace] {
-            pace.observe(cost, report.micros, report.records.len());
-        }
+        standing.pace.follow(pace);
+        job.pace.follow(pace);
+        job.mean_pace.add(pace);
         let accepted = Accepted {
             run: held.run,
             stage: held.stage,

@@ -38,14 +38,14 @@ impl Ledger {
 
     /// Whether a job is still running.
     pub fn is_running(&self, id: JobId) -> bool {
-        self.running.contains(&id)
+        self.running.contains(id)
     }
 
     /// Whether some job would read blocks that are written for this run and stage.
     pub fn expects_blocks(&self, run: u64, stage: u32) -> bool {
         let expects =
             |job: &Job| job.run == run && (job.stage + 1..job.spec.stages.len()).contains(&(stage as usize));
-        self.running.iter().any(|id| expects(&self.jobs[id]))
+        self.running.all().any(|id| expects(&self.jobs[&id]))
     }
 
     /// How a job is doing; with `outcome`, also what it came to if it is done.
@@ -113,8 +113,8 @@ impl Ledger {
             simd: worker.info.simd.clone(),
             leases: self
                 .running
-                .iter()
-                .filter_map(|id| self.jobs[id].standings.get(&worker.id()))
+                .busy()
+                .filter_map(|id| self.jobs[&id].standings.get(&worker.id()))
                 .map(|own| own.leases)
                 .sum(),
             units: worker.units,

@@ -190,6 +190,50 @@ fn a_small_job_does_not_wait_behind_an_endless_unit() {
 }
 
 #[test]
+fn tiny_jobs_finish_in_the_order_of_their_arrival() {
+    let mut table = Table::new(&Toy::sum(&[4]));
+    for salt in 2..=3 {
+        table.toys.push(Toy { salt, ..Toy::sum(&[4]) });
+        table.ledger.handle_submit(table.now, table.toys[salt as usize - 1].spec());
+    }
+    let mut served = Vec::new();
+    while let Some(lease) = table.lease(1) {
+        table.wait(0.001);
+        table.report(1, &table.honest(&lease)).unwrap();
+        served.push(lease.assignment.unwrap().job);
+    }
+    assert!(served.len() > 3 && served.is_sorted(), "{served:?}");
+}
+
+/// The units in each of a worker's leases, when those of one lease after another take these microseconds.
+fn lease_sizes(micros_per_unit: &[u64]) -> Vec<u64> {
+    let mut table = Table::new(&Toy::sum(&[10_000_000]));
+    let size = |&micros| {
+        let lease = table.lease(1).unwrap();
+        table.report(1, &table.toys[0].run(&lease, usize::MAX, micros)).unwrap();
+        lease.assignment.unwrap().units().count() as u64
+    };
+    micros_per_unit.iter().map(size).collect()
+}
+
+#[test]
+fn a_run_of_empty_units_does_not_blow_up_the_leases() {
+    // A lease of a second has 100 of the slow units.
+    let sizes = lease_sizes(&[[10_000; 50].as_slice(), &[0; 6]].concat());
+    assert!((99..=100).contains(&sizes[49]) && sizes[55] < 500, "{sizes:?}");
+    let sizes = lease_sizes(&[0, 0, 0, 0, 10_000, 10_000]);
+    assert!(sizes[4] > 10_000 && sizes[5] <= 100, "{sizes:?}");
+}
+
+#[test]
+fn only_a_young_job_writes_blocks_without_waiting_for_the_disk() {
+    let mut table = Table::new(&Toy { uses_blocks: true, ..Toy::sum(&[5, 5]) });
+    assert!(table.lease(1).unwrap().lazy);
+    table.wait(61.0);
+    assert!(!table.lease(1).unwrap().lazy);
+}
+
+#[test]
 fn a_worker_runs_no_more_units_than_fit_its_memory() {
     let mut table = Table::new(&Toy::sum(&[50]));
     assert_eq!((0..9).filter_map(|_| table.lease(1)).count(), 3);

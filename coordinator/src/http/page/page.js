@@ -1,6 +1,7 @@
 // Draws status.json. All text reaches the page as text nodes: nothing here parses markup.
 
 const POLL_MILLIS = 2000;
+const MOST_CARDS = 50;
 const CHART_SECONDS = [600, 6 * 3600, 7 * 86400];
 /** @type {Record<string, string>} */
 const TONES = { live: "good", done: "good", lost: "warn", failed: "bad", "shut-out": "bad" };
@@ -238,7 +239,7 @@ function draw(status) {
   document.title = running.length > 0 ? `${percent(running[0].progress)} · Knightwork` : "Knightwork";
   byId("version").textContent = status.version;
   fill("summary", ...tiles(status, running));
-  fill("running", ...(running.length > 0 ? running.map(jobCard) : [make("p.card.quiet", "No job is running.")]));
+  fill("running", ...(running.length > 0 ? running.slice(0, MOST_CARDS).map(jobCard) : [make("p.card.quiet", "No job is running.")]));
   fill("charts", ...charts(status));
   fill("workers", workerTable(status.workers));
   fill("results", resultTable(status.jobs.filter((job) => job.state !== "running")));
