@@ -46,8 +46,7 @@ impl Journal {
     /// Opens or makes the journal in `directory`, and passes its entries to `replay` in order.
     pub fn open(directory: &Path, replay: impl FnMut(&Entry)) -> Result<Self, Error> {
         create_private_directory(directory)?;
-        let path = std::path::absolute(directory.join(FILE))
-            .map_err(|source| Error::File { path: directory.into(), source })?;
+        let path = std::path::absolute(directory.join(FILE)).map_err(Error::in_file(directory))?;
         let connect = || {
             let connection = Connection::open(&path)?;
             connection.busy_timeout(Duration::from_millis(300))?;

@@ -3,6 +3,7 @@
 //! The [`ledger`] decides, the [`Journal`] remembers, the [`Hub`] joins them to clocks and threads, and the
 //! [`Server`] puts the hub on the network. Local mode uses the hub alone.
 
+mod address;
 mod clerk;
 mod credentials;
 mod http;
@@ -13,15 +14,17 @@ mod planning;
 mod server;
 mod services;
 
-pub use credentials::{ACCESS_FILE, Credentials, WORKER_ACCESS_FILE};
+pub use credentials::{ACCESS_FILE, Credentials, STATUS_TOKEN_FILE, WORKER_ACCESS_FILE};
 pub use http::{Encryption, HttpOptions};
 pub use hub::{Hub, HubLink};
 pub use journal::Journal;
 pub use planning::{Room, plan_within};
-pub use server::{DEFAULT_PORT, Server, ServerOptions, allow_many_connections};
+pub use server::{Server, ServerOptions, allow_many_connections};
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use address::DEFAULT_PORT;
 
 /// Why a coordinator, or a state directory, cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -47,9 +50,16 @@ pub enum Error {
     Store(#[from] knightwork_store::StoreError),
 }
 
+impl Error {
+    /// For `map_err`.
+    fn in_file(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::File { path: path.into(), source }
+    }
+}
+
 /// Makes a directory that only its owner can enter, unless it is there.
-fn create_private_directory(path: &std::path::Path) -> Result<(), Error> {
+fn create_private_directory(path: &Path) -> Result<(), Error> {
     use std::os::unix::fs::DirBuilderExt;
     let made = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path);
-    made.map_err(|source| Error::File { path: path.into(), source })
+    made.map_err(Error::in_file(path))
 }

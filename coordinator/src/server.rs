@@ -11,18 +11,15 @@ use knightwork_proto::{Access, KEEPALIVE, KEEPALIVE_TIMEOUT, MAX_MESSAGE};
 use knightwork_store::{Bucket, Location, Store};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::runtime::{Builder, Runtime};
-use tonic::codegen::http::uri::Authority;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::ServerTlsConfig;
 use tonic::transport::server::{Router, TcpIncoming};
 
+use crate::address::{DEFAULT_PORT, port_of, with_port};
 use crate::credentials::Role;
 use crate::ledger::Settings;
 use crate::services::Services;
 use crate::{ACCESS_FILE, Credentials, Error, HttpOptions, Hub};
-
-/// Where a coordinator listens unless it is told otherwise, or the port is taken.
-pub const DEFAULT_PORT: u16 = 7421;
 
 /// How to run a coordinator.
 #[derive(Clone, Debug, Default)]
@@ -155,7 +152,6 @@ fn listen(options: &ServerOptions, advertise: Option<&String>) -> Result<(TcpLis
             .map(|(address, listener)| (listener, address))
             .map_err(|source| Error::Listen { address, source })
     };
-    let port_of = |address: &str| address.parse::<Authority>().ok()?.port_u16();
     let promised = advertise.and_then(|address| port_of(address));
     let last = || port_of(&Access::load(&options.state.join(ACCESS_FILE)).ok()?.address);
     let port = promised.or_else(last).unwrap_or(DEFAULT_PORT);
@@ -163,16 +159,5 @@ fn listen(options: &ServerOptions, advertise: Option<&String>) -> Result<(TcpLis
         Some(address) => bind(with_port(address, port)?),
         None if promised.is_some() => bind(format!("0.0.0.0:{port}")),
         None => bind(format!("0.0.0.0:{port}")).or_else(|_| bind("0.0.0.0:0".into())),
-    }
-}
-
-/// `host:port`, from that or from a host alone.
-pub(crate) fn with_port(address: &str, port: u16) -> Result<String, Error> {
-    match address.parse::<Authority>() {
-        Ok(parsed) if parsed.host() == address => Ok(format!("{address}:{port}")),
-        Ok(parsed) if !parsed.host().is_empty() && parsed.port().is_some() && !address.contains('@') => {
-            Ok(address.into())
-        }
-        _ => Err(Error::Address(address.into())),
     }
 }

@@ -17,7 +17,7 @@ pub mod wire {
 
 pub use access::{Access, AccessError, SERVER_NAME, write_private};
 pub use convert::SpecError;
-pub use link::{Backoff, JobsLink, WorkLink, explain, is_transient};
+pub use link::{Backoff, JobsLink, WorkLink, explain, is_transient, until_answered};
 pub use remote::{Authorised, KEEPALIVE, KEEPALIVE_TIMEOUT, Remote, connect};
 pub use tonic::{Code, Status};
 

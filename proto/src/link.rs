@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
+use knightwork_search::job::{Cancel, RunError};
 use tonic::{Code, Status};
 
 use crate::{random_id, wire};
@@ -47,5 +48,20 @@ impl Backoff {
         let longest = 50u64 << self.0.min(6);
         self.0 = self.0.saturating_add(1);
         Duration::from_millis(longest / 2 + random_id() % (longest / 2))
+    }
+}
+
+/// Repeats a call while it fails in a way that may pass, which outlasts a restart of the coordinator.
+pub fn until_answered<T>(
+    cancel: &Cancel,
+    call: impl Fn() -> Result<T, Status>,
+) -> Result<Result<T, Status>, RunError> {
+    let mut backoff = Backoff::default();
+    loop {
+        cancel.check()?;
+        match call() {
+            Err(status) if is_transient(&status) => std::thread::sleep(backoff.pause()),
+            reply => return Ok(reply),
+        }
     }
 }

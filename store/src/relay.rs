@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::stream;
 use knightwork_proto::wire::{Folder, GetRequest, PutRequest, Span};
-use knightwork_proto::{Backoff, Code, Remote, Status, explain, is_transient};
+use knightwork_proto::{Code, Remote, Status, explain, until_answered};
 use knightwork_search::job::{Cancel, RunError};
 
 use crate::{Object, Objects};
@@ -15,20 +15,11 @@ const MESSAGE_BYTES: usize = 256 << 10;
 /// Objects that the coordinator keeps.
 pub struct Relay(pub Arc<Remote>);
 
-/// Outlasts a restart of the coordinator, so that the work in hand is not lost.
 fn persist<T>(cancel: &Cancel, call: impl Fn() -> Result<T, Status>) -> Result<T, RunError> {
-    let mut backoff = Backoff::default();
-    loop {
-        cancel.check()?;
-        match call() {
-            Ok(reply) => return Ok(reply),
-            Err(status) if is_transient(&status) => std::thread::sleep(backoff.pause()),
-            Err(status) if status.code() == Code::DataLoss => {
-                return Err(RunError::Damaged(explain(&status)));
-            }
-            Err(status) => return Err(RunError::Store(explain(&status))),
-        }
-    }
+    until_answered(cancel, call)?.map_err(|status| match status.code() {
+        Code::DataLoss => RunError::Damaged(explain(&status)),
+        _ => RunError::Store(explain(&status)),
+    })
 }
 
 impl Objects for Relay {

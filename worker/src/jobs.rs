@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use knightwork_proto::wire::{Assignment, Failure, Fault, Verify};
-use knightwork_proto::{Backoff, WorkLink, explain, is_transient};
+use knightwork_proto::{WorkLink, explain, until_answered};
 use knightwork_search::job::{Cancel, Plan, RunError};
 use knightwork_store::{Store, StoreError};
 use parking_lot::Mutex;
@@ -48,14 +48,8 @@ pub fn prepare_from(
     open: impl Fn(&str) -> Result<Arc<Store>, StoreError> + Send + Sync + 'static,
 ) -> Prepare {
     Box::new(move |job, cancel| {
-        let mut backoff = Backoff::default();
-        let description = loop {
-            cancel.check().map_err(halt_on)?;
-            match link.describe(job) {
-                Err(status) if is_transient(&status) => std::thread::sleep(backoff.pause()),
-                reply => break reply.map_err(|status| halt(Fault::Unit, explain(&status)))?,
-            }
-        };
+        let reply = until_answered(cancel, || link.describe(job)).map_err(halt_on)?;
+        let description = reply.map_err(|status| halt(Fault::Unit, explain(&status)))?;
         let spec = description.spec.unwrap_or_default();
         let plan = spec.plan().map_err(|error| halt(Fault::Unit, error))?;
         let store = open(if spec.uses_blocks() { &description.store } else { "" });

@@ -12,9 +12,7 @@ use std::net::TcpListener;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use secrets::prepare;
-
-use crate::server::with_port;
+use crate::address::with_port;
 use crate::{Credentials, Error, Hub, ServerOptions};
 
 const DEFAULT_PORT: u16 = 7422;

@@ -1,52 +1,33 @@
 //! The page's token, which can only look, and its certificate.
 
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use aws_lc_rs::digest::{SHA256, digest};
-use knightwork_proto::random_id;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{ServerConfig, crypto};
 
 use super::Encryption;
+use crate::credentials::{SHORTEST_TOKEN, STATUS_TOKEN_FILE};
 use crate::{Credentials, Error, ServerOptions};
-
-const TOKEN_FILE: &str = "status-token";
-const CERTIFICATE_FILE: &str = "certificate.pem";
-const SHORTEST_TOKEN: usize = 32;
-
-fn in_file(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    |source| Error::File { path: path.into(), source }
-}
-
-/// Writes the two files that a scraper needs into `directory`. A token that is there is kept.
-pub(crate) fn prepare(directory: &Path, credentials: &Credentials) -> Result<(), Error> {
-    let (certificate, token) = (directory.join(CERTIFICATE_FILE), directory.join(TOKEN_FILE));
-    std::fs::write(&certificate, &credentials.certificate).map_err(in_file(&certificate))?;
-    if token.metadata().is_ok_and(|file| file.len() > 0) {
-        return Ok(());
-    }
-    let text: String = (0..4).map(|_| format!("{:016x}", random_id())).collect();
-    let file = std::fs::OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&token);
-    file.and_then(|mut file| file.write_all((text + "\n").as_bytes())).map_err(in_file(&token))
-}
 
 /// The token and its file: the one made ahead of time, or else one in the state directory.
 pub(super) fn token(options: &ServerOptions, credentials: &Credentials) -> Result<(String, PathBuf), Error> {
-    let given = options.credentials.as_ref().map(|directory| directory.join(TOKEN_FILE));
+    let given = options.credentials.as_ref().map(|directory| directory.join(STATUS_TOKEN_FILE));
     let path = match given.filter(|path| path.exists()) {
         Some(path) => path,
-        None => prepare(&options.state, credentials).map(|()| options.state.join(TOKEN_FILE))?,
+        None => {
+            credentials.write_for_watchers(&options.state).map(|()| options.state.join(STATUS_TOKEN_FILE))?
+        }
     };
-    let text = std::fs::read_to_string(&path).map_err(in_file(&path))?;
+    let text = std::fs::read_to_string(&path).map_err(Error::in_file(&path))?;
     let token = text.trim_start_matches('\u{feff}').trim();
     if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
         let cause = format!("a token is one word of at least {SHORTEST_TOKEN} ASCII characters");
-        return Err(in_file(&path)(io::Error::other(cause)));
+        return Err(Error::in_file(&path)(io::Error::other(cause)));
     }
     Ok((token.into(), path))
 }
@@ -63,7 +44,7 @@ pub(super) fn tls(encryption: &Encryption, credentials: &Credentials) -> Result<
         Encryption::Own => from_pem(&format!("{}\n{}", credentials.certificate, credentials.key))
             .map_err(|cause| Error::Tls(cause.to_string())),
         Encryption::Certificate(path) => {
-            std::fs::read_to_string(path).and_then(|text| from_pem(&text)).map_err(in_file(path))
+            std::fs::read_to_string(path).and_then(|text| from_pem(&text)).map_err(Error::in_file(path))
         }
     };
     tls.map(Some)

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::time::Duration;
 
 use rangemap::RangeSet;
 use serde::Serialize;
@@ -88,17 +87,12 @@ impl Ledger {
     pub fn map(&self, id: JobId, cells: usize) -> Result<Vec<Cell>, Refusal> {
         Ok(self.job(id)?.map(cells))
     }
-
-    /// The units that workers have handed in since this process began, and the time that those took.
-    pub fn work_done(&self) -> (u64, Duration) {
-        self.roster.all.values().fold((0, Duration::ZERO), |(units, busy), worker| {
-            (worker.units.saturating_add(units), worker.busy.saturating_add(busy))
-        })
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use knightwork_proto::wire::{Accepted, Claim, JobSpec, Stage};
 
     use super::*;

@@ -124,6 +124,13 @@ impl Ledger {
         self.roster.all.values().filter(is_listed).map(status).collect()
     }
 
+    /// The units that workers have handed in since this process began, and the time that those took.
+    pub fn work_done(&self) -> (u64, Duration) {
+        self.roster.all.values().fold((0, Duration::ZERO), |(units, busy), worker| {
+            (worker.units.saturating_add(units), worker.busy.saturating_add(busy))
+        })
+    }
+
     /// The name of the worker behind a stored result, if the result is still part of its job.
     pub fn author(&self, id: JobId, accepted: &Accepted) -> Option<&str> {
         let (job, worker) = (self.jobs.get(&id)?, self.roster.all.get(&WorkerId(accepted.worker))?);
