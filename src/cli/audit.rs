@@ -1,13 +1,12 @@
 //! The `audit` command.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use clap::Args;
 use knightwork::record::{AuditError, Record, VERSION};
 
-use super::{Error, output};
+use super::{Error, input, output};
 
 const MAX_BYTES: u64 = 16 << 30;
 
@@ -25,7 +24,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<(), Error> {
-        let record = self.read().map_err(|error| Error::file(&self.file, error))?;
+        let record = read(input::open(&self.file)?).map_err(|error| Error::file(&self.file, error))?;
         if record.knightwork_record > VERSION {
             return Err(Error::file(&self.file, "this record was written by a newer Knightwork"));
         }
@@ -45,20 +44,15 @@ impl Arguments {
             "ok: {asked}: {ranges} ranges cover every unit once and add up{total}; {recomputed} recomputed"
         ))
     }
+}
 
-    fn read(&self) -> io::Result<Record> {
-        let source: Box<dyn Read> = if self.file.as_os_str() == "-" {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(&self.file)?)
-        };
-        let mut reader = BufReader::new(source.take(MAX_BYTES));
-        if reader.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
-            reader.consume(3);
-        }
-        serde_json::from_reader(reader).map_err(|error| match error.is_io() {
-            true => error.into(),
-            false => io::Error::other(format!("not the record of a job, as UTF-8 JSON: {error}")),
-        })
+fn read(source: impl Read) -> io::Result<Record> {
+    let mut reader = BufReader::new(source.take(MAX_BYTES));
+    if reader.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
+        reader.consume(3);
     }
+    serde_json::from_reader(reader).map_err(|error| match error.is_io() {
+        true => error.into(),
+        false => io::Error::other(format!("not the record of a job, as UTF-8 JSON: {error}")),
+    })
 }

@@ -1,36 +1,20 @@
-//! The commands that look at a cluster: `jobs`, `workers` and `health`.
+//! The `jobs` commands.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use knightwork::record::Record;
 use knightwork::search::job::Combine;
 use knightwork::{Cluster, Job, JobStatus};
-use knightwork_coordinator::ACCESS_FILE;
-use knightwork_proto::wire::{State, WorkerStatus};
+use knightwork_proto::wire::State;
 use serde_json::{Value, json};
 
+use super::cluster::ClusterArguments;
 use super::output::{self, duration, percent};
-use super::run::{ACCESS_VARIABLE, Presentation, Stored, print_lines};
+use super::presentation::{Presentation, Stored};
+use super::run::print_lines;
 use super::{Error, progress};
-
-#[derive(Args)]
-pub struct ClusterArguments {
-    /// The cluster's access file
-    #[arg(long, value_name = "FILE", env = ACCESS_VARIABLE, global = true)]
-    access: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long, global = true)]
-    json: bool,
-}
-
-fn open(access: Option<&PathBuf>) -> Result<Cluster, Error> {
-    let missing = || Error::Usage(format!("name the cluster with --access FILE or {ACCESS_VARIABLE}"));
-    Ok(Cluster::open(access.ok_or_else(missing)?)?)
-}
 
 #[derive(Args)]
 pub struct JobsArguments {
@@ -58,7 +42,7 @@ enum JobsCommand {
 
 impl JobsArguments {
     pub fn run(self) -> Result<(), Error> {
-        let (cluster, json) = (open(self.cluster.access.as_ref())?, self.cluster.json);
+        let (cluster, json) = (self.cluster.open()?, self.cluster.json);
         match self.command {
             JobsCommand::List => list(&cluster.jobs()?, json),
             JobsCommand::Show { id } => show(&cluster, id, json),
@@ -188,51 +172,4 @@ fn present_plainly(mut job: Job, json: bool) -> Result<(), Error> {
         ));
     }
     Stored { json, presentation: Presentation::Counts { range: false } }.present(job)
-}
-
-impl ClusterArguments {
-    pub fn list_workers(self) -> Result<(), Error> {
-        let mut workers = open(self.access.as_ref())?.workers()?;
-        workers.sort_by(|a, b| (a.presence, &a.name).cmp(&(b.presence, &b.name)));
-        if self.json {
-            return output::print_json(
-                &json!({ "workers": workers.iter().map(WorkerStatus::to_json).collect::<Vec<_>>() }),
-            );
-        }
-        let row = |worker: &WorkerStatus| {
-            let [threads, leases, units] =
-                [worker.threads.into(), worker.leases.into(), worker.units].map(|n| n.to_string());
-            let (memory, busy) = (ByteSize(worker.memory).to_string(), duration(worker.core_seconds));
-            [
-                worker.name.clone(),
-                worker.presence().name(),
-                threads,
-                memory,
-                worker.simd.clone(),
-                leases,
-                units,
-                busy,
-            ]
-        };
-        let heading =
-            ["NAME", "STATE", "THREADS", "MEMORY", "SIMD", "LEASES", "UNITS", "BUSY"].map(String::from);
-        output::print(output::table([heading].into_iter().chain(workers.iter().map(row))))
-    }
-}
-
-#[derive(Args)]
-pub struct HealthArguments {
-    /// Either of the cluster's access files
-    #[arg(long, value_name = "FILE", env = ACCESS_VARIABLE)]
-    access: Option<PathBuf>,
-    /// The coordinator's state directory, in place of --access
-    #[arg(long, value_name = "DIR")]
-    state: Option<PathBuf>,
-}
-
-impl HealthArguments {
-    pub fn run(self) -> Result<(), Error> {
-        open(self.state.map(|state| state.join(ACCESS_FILE)).or(self.access).as_ref())?.health()?;
-        output::print("serving")
-    }
 }

@@ -1,6 +1,7 @@
 //! The command line: it parses, dispatches, and turns errors into one line and an exit status.
 
 mod audit;
+mod cluster;
 mod counts;
 mod error;
 mod examples;
@@ -9,8 +10,10 @@ mod input;
 mod jobs;
 mod logging;
 mod output;
+mod presentation;
 mod progress;
 mod queens;
+mod resources;
 mod run;
 mod serve;
 mod signals;
@@ -25,7 +28,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use error::Error;
-use run::{Presentation, RunOptions};
+use presentation::Presentation;
+use run::RunOptions;
 
 /// Exhaustive searches for N-Queens and knight's tours, on this machine or on a cluster.
 #[derive(Parser)]
@@ -54,9 +58,9 @@ enum Command {
     /// List, follow, cancel and export a cluster's jobs
     Jobs(jobs::JobsArguments),
     /// List a cluster's workers
-    Workers(jobs::ClusterArguments),
+    Workers(cluster::ClusterArguments),
     /// Exit with 0 if the coordinator is serving
-    Health(jobs::HealthArguments),
+    Health(cluster::HealthArguments),
     /// Check the record of a job, offline
     Audit(audit::Arguments),
     /// Print a completion script for a shell

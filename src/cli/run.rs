@@ -5,100 +5,25 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use knightwork::search::simd::Level;
-use knightwork::search::{Question, Simd};
-use knightwork::{Cluster, Job, Local, Request, Resources, Verify};
-use serde::{Deserialize, Serialize};
+use knightwork::search::Question;
+use knightwork::{Cluster, Job, Local, Request, Verify};
 
+use super::presentation::{Presentation, Stored};
+use super::resources::ResourceOptions;
 use super::signals::{Signal, Then, on_signal};
-use super::{Error, counts, forecast, output, progress, queens, tours, trials};
+use super::{Error, forecast, output, progress};
 
 pub const ACCESS_VARIABLE: &str = "KNIGHTWORK_ACCESS";
 
 /// A job that has run for longer than this keeps its blocks on Ctrl-C.
 const WORTH_KEEPING: Duration = Duration::from_secs(60);
 
-/// How to print a job's answer. It is stored with the job for `jobs wait`, so later releases must read it.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Presentation {
-    /// One count as digits, or a range of sizes as a b-file.
-    Counts {
-        range: bool,
-    },
-    Queens(queens::Presentation),
-    Tours(tours::Presentation),
-    Trials(trials::Presentation),
-}
-
-/// What is kept with a job.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Stored {
-    pub json: bool,
-    pub presentation: Presentation,
-}
-
-impl Stored {
-    pub fn present(self, job: Job) -> Result<(), Error> {
-        match self.presentation {
-            Presentation::Counts { range } => counts::present(job, range, self.json),
-            Presentation::Queens(presentation) => presentation.present(job, self.json),
-            Presentation::Tours(presentation) => presentation.present(job, self.json),
-            Presentation::Trials(presentation) => presentation.present(job, self.json),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum SimdChoice {
-    Auto,
-    Avx512,
-    Avx2,
-    Portable,
-}
-
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum VerifyChoice {
     Off,
     Sample,
     All,
-}
-
-/// What this process may use.
-#[derive(Clone, Debug, Args)]
-pub struct ResourceOptions {
-    /// Threads to use [default: all that this process is allowed]
-    #[arg(long, value_name = "T", allow_negative_numbers = true)]
-    threads: Option<usize>,
-    /// Memory to stay under, such as 8GiB [default: 80% of the machine's or the cgroup's]
-    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
-    memory: Option<u64>,
-    /// Vector instructions to use [default: auto]
-    #[arg(long)]
-    simd: Option<SimdChoice>,
-}
-
-fn parse_memory(text: &str) -> Result<u64, &'static str> {
-    text.trim()
-        .parse::<ByteSize>()
-        .map(|size| size.as_u64())
-        .map_err(|_| "expected a size such as 512MiB or 8GiB")
-}
-
-impl ResourceOptions {
-    pub fn resolve(&self) -> Result<Resources, Error> {
-        let level = match self.simd {
-            None | Some(SimdChoice::Auto) => Simd::best().level(),
-            Some(SimdChoice::Avx512) => Level::Avx512,
-            Some(SimdChoice::Avx2) => Level::Avx2,
-            Some(SimdChoice::Portable) => Level::Portable,
-        };
-        let simd =
-            Simd::new(level).ok_or_else(|| Error::Usage(format!("this processor lacks {}", level.name())))?;
-        Resources::new(self.threads, self.memory, Some(simd)).map_err(Error::usage)
-    }
 }
 
 /// Where and how a job runs. Put it last among a command's arguments.
@@ -192,9 +117,7 @@ impl RunOptions {
     }
 
     fn access_file(&self) -> Option<PathBuf> {
-        let ResourceOptions { threads, memory, simd } = self.resources;
-        let describes_this_process =
-            self.state.is_some() || threads.is_some() || memory.is_some() || simd.is_some();
+        let describes_this_process = self.state.is_some() || self.resources.is_any_given();
         let inherited =
             std::env::var_os(ACCESS_VARIABLE).filter(|path| !path.is_empty() && !describes_this_process);
         self.access.clone().or(inherited.map(PathBuf::from))

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use knightwork::{Coordinator, ServerOptions, WorkerOptions, start_worker};
-use knightwork_coordinator::{ACCESS_FILE, Credentials, WORKER_ACCESS_FILE};
+use knightwork_coordinator::{ACCESS_FILE, Credentials, STATUS_TOKEN_FILE, WORKER_ACCESS_FILE};
 use knightwork_store::Location;
 
 use super::logging::LogOptions;
-use super::run::{ACCESS_VARIABLE, ResourceOptions};
+use super::resources::ResourceOptions;
+use super::run::ACCESS_VARIABLE;
 use super::signals::{Then, on_signal};
 use super::status_page::StatusPageOptions;
 use super::{Error, output};
@@ -157,7 +158,7 @@ impl AccessCommand {
         let Self::New { advertise, out } = self;
         Credentials::prepare(&out, &advertise).map_err(knightwork::Error::from)?;
         output::note(format!(
-            "{} holds the credentials, {ACCESS_FILE}, {WORKER_ACCESS_FILE} and status-token",
+            "{} holds the credentials, {ACCESS_FILE}, {WORKER_ACCESS_FILE} and {STATUS_TOKEN_FILE}",
             out.display()
         ));
         Ok(())
