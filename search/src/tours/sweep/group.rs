@@ -10,12 +10,19 @@ use super::pass::{Layout, Step, loose};
 use super::post::Outbox;
 use super::program::{Layer, Program};
 use super::record::{self, Record, bits};
-use super::word::{Integer, LIMBS, Limbs, Word};
+use super::word::{Integer, Limbs, Word};
 use crate::Simd;
 use crate::job::{Cancel, RunError};
 
 /// The bits to which the bounds on a group's inputs are kept apart; smaller ones are rounded up.
 const BOUND_PRECISION: u32 = 32;
+
+/// The limbs that are taken at a time: a vector of them or, to spread the cost of each link over more, several.
+const FEW_LIMBS: usize = 4;
+const MANY_LIMBS: usize = 32;
+
+/// Many limbs are taken only while a layer of them stays in the cache.
+const CACHE_BYTES: usize = 1 << 20;
 
 /// The buffers that a thread uses for one group after another.
 #[derive(Default)]
@@ -120,7 +127,7 @@ impl<'a> Group<'a> {
         )
     }
 
-    /// The pass is linear, so it can take the limbs of its inputs one at a time, the lowest first.
+    /// The pass is linear, so it can take the limbs of its inputs a few at a time, the lowest first.
     fn run_in_limbs(
         &self,
         needed: u32,
@@ -135,23 +142,17 @@ impl<'a> Group<'a> {
             return Err(RunError::Overflow("a limb of a sweep"));
         }
         let counters = workspace.program.layers[self.steps.len()].counters;
-        let width = (needed as usize).div_ceil(8).next_multiple_of(LIMBS * limb_bytes);
+        let width = (needed as usize).div_ceil(8).next_multiple_of(limb_bytes);
         let stride = width + size_of::<u64>(); // with room for the last carry
         self.check_memory(counters.saturating_mul(stride))?;
         let mut wide = vec![0u8; counters * stride];
-        for first in (0..width).step_by(LIMBS * limb_bytes) {
-            self.simd.run(
-                #[inline(always)]
-                || {
-                    let read =
-                        |record: &Record, block: &mut [Limbs]| record.add_limbs_to(first, limb_bytes, block);
-                    for (counter, limbs) in wide.chunks_mut(stride).zip(self.sweep(workspace, read)?.1) {
-                        carry_into(&mut counter[first..], limbs, limb_bytes);
-                    }
-                    Ok(())
-                },
-            )?;
-        }
+        let largest = workspace.program.layers.iter().map(|layer| layer.counters).max().unwrap_or(0);
+        let fits = largest <= CACHE_BYTES.min(self.memory as usize / 2) / size_of::<Limbs<MANY_LIMBS>>();
+        // A round of many costs about as much as two of few.
+        let beyond_few = width.saturating_sub(2 * FEW_LIMBS * limb_bytes);
+        let in_many = if fits { beyond_few.next_multiple_of(MANY_LIMBS * limb_bytes).min(width) } else { 0 };
+        self.sweep_limbs::<MANY_LIMBS>(0..in_many, limb_bytes, workspace, &mut wide, stride)?;
+        self.sweep_limbs::<FEW_LIMBS>(in_many..width, limb_bytes, workspace, &mut wide, stride)?;
         let (outputs, mut tours) = (&workspace.program.layers[self.steps.len()], BigUint::ZERO);
         for &index in &outputs.kept {
             let (pattern, block) = (outputs.patterns[index as usize], outputs.block(index));
@@ -166,6 +167,34 @@ impl<'a> Group<'a> {
             }
         }
         Ok(tours)
+    }
+
+    /// Takes these `bytes` of the inputs through the pass, and adds them to the counters of `stride` bytes in `wide`.
+    fn sweep_limbs<const LIMBS: usize>(
+        &self,
+        bytes: Range<usize>,
+        limb_bytes: usize,
+        workspace: &mut Workspace,
+        wide: &mut [u8],
+        stride: usize,
+    ) -> Result<(), RunError> {
+        bytes.clone().step_by(LIMBS * limb_bytes).try_for_each(|first| {
+            let used = LIMBS.min((bytes.end - first) / limb_bytes);
+            self.simd.run(
+                #[inline(always)]
+                || {
+                    let outputs = self.sweep::<Limbs<LIMBS>>(
+                        workspace,
+                        #[inline(always)]
+                        |record, block| record.add_limbs_to(first, limb_bytes, block),
+                    )?;
+                    for (counter, limbs) in wide.chunks_mut(stride).zip(outputs.1) {
+                        carry_into(&mut counter[first..], &limbs[..used], limb_bytes);
+                    }
+                    Ok(())
+                },
+            )
+        })
     }
 
     fn check_memory(&self, bytes: usize) -> Result<(), RunError> {
@@ -197,12 +226,12 @@ impl<'a> Group<'a> {
         let (counters, spare) = arena.split_at_mut(layers[0].counters);
         for (index, records) in (0..).zip(self.inputs()).filter(|(index, _)| layers[0].is_kept(*index)) {
             let block = &mut counters[layers[0].block(index)];
-            block.fill(W::default());
+            block.fill(W::zeroed());
             let pattern = records[0].address.pattern;
             let has_image = records.iter().any(|record| record.address.mirrored);
             let swaps = if has_image { self.layout.swaps(pattern) } else { 0 };
             let image = &mut spare[..if swaps == 0 { 0 } else { block.len() }];
-            image.fill(W::default());
+            image.fill(W::zeroed());
             for record in records {
                 let whole = if swaps != 0 && record.address.mirrored { &mut *image } else { &mut *block };
                 read(record, &mut whole[record.address.span()]);
@@ -240,7 +269,7 @@ impl<'a> Group<'a> {
         for &index in &to.kept {
             self.cancel.check()?;
             let block = &mut target[to.block(index)];
-            block.fill(W::default());
+            block.fill(W::zeroed());
             for link in to.links(index) {
                 let map = Map::connecting(loose(from.patterns[link.source as usize]), link.ends);
                 kernel::add(map, &source[from.offsets[link.source as usize]..], block, pending);
@@ -252,7 +281,7 @@ impl<'a> Group<'a> {
 
 /// Adds limbs below 2^63 to the carry that is at the start of `bytes`, and leaves the next carry after them.
 #[inline(always)]
-fn carry_into(bytes: &mut [u8], limbs: &Limbs, limb_bytes: usize) {
+fn carry_into(bytes: &mut [u8], limbs: &[u64], limb_bytes: usize) {
     let mut carry = bytes.first_chunk().map_or(0, |&carry| u64::from_le_bytes(carry));
     for (index, limb) in limbs.iter().chain([&0]).enumerate() {
         // A whole word is written, and the next one replaces its high bytes.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::pass::loose;
 use super::program::block_size;
-use super::word::{Integer, Limbs, Word};
+use super::word::{Integer, Limbs};
 use crate::job::RunError;
 
 const HEADER: usize = 16;
@@ -109,14 +109,24 @@ impl Record<'_> {
 
     /// Adds each counter's bytes from the `first` on, in limbs of fewer than 8 bytes, to `block`.
     #[inline(always)]
-    pub fn add_limbs_to(&self, first: usize, limb_bytes: usize, block: &mut [Limbs]) {
+    pub fn add_limbs_to<const LIMBS: usize>(
+        &self,
+        first: usize,
+        limb_bytes: usize,
+        block: &mut [Limbs<LIMBS>],
+    ) {
         let width = self.width as usize;
-        let starts: [usize; _] = std::array::from_fn(|limb| width.min(first + limb * limb_bytes));
-        let masks: Limbs = starts.map(|start| (1 << (8 * limb_bytes.min(width - start))) - 1);
-        for (sum, counter) in block.iter_mut().zip(self.bytes.windows(width + 8).step_by(width)) {
-            *sum = sum.plus(std::array::from_fn(|limb| {
-                from_bytes::<u64>(&counter[starts[limb]..][..8]) & masks[limb]
-            }));
+        let Some(left) = width.checked_sub(first) else { return };
+        let mask = |bytes: usize| (1 << (8 * bytes)) - 1;
+        let (whole, last_mask) = (left / limb_bytes, mask(left % limb_bytes));
+        for (sums, counter) in block.iter_mut().zip(self.bytes.windows(width + 8).step_by(width)) {
+            let word = |limb: usize| from_bytes::<u64>(&counter[first + limb * limb_bytes..][..8]);
+            for (limb, sum) in sums.iter_mut().enumerate().take(whole) {
+                *sum += word(limb) & mask(limb_bytes);
+            }
+            if let Some(sum) = sums.get_mut(whole) {
+                *sum += word(whole) & last_mask;
+            }
         }
     }
 }
