@@ -89,6 +89,26 @@ fn up_to_symmetry() {
 }
 
 #[test]
+fn tours_that_a_turn_keeps_are_swept_as_they_are_visited() {
+    // On each board a turn keeps colours, or there are none, so some folded cycles unfold into two.
+    let (king, wazir) = ([Leap(0, 1), Leap(1, 1)], [Leap(0, 1)]);
+    let ring = "...../...../..#../...../.....";
+    for tours in [
+        on("6"),
+        on("#....#/....../....../....../....../#....#"),
+        on("6x8").leaping(wazir),
+        on("8").leaping(wazir),
+        on("4x5").leaping(king),
+        on(ring).leaping(king),
+    ] {
+        let by = |method| counts(&tours.clone().closed(), Counted::Unique, method);
+        assert_eq!(by(Method::Sweep), by(Method::Backtrack), "{}", tours.describe());
+    }
+    let [long, tall] = ["6x20", "20x6"].map(|size| counts(&on(size).closed(), Counted::Unique, Method::Auto));
+    assert_eq!(long, tall);
+}
+
+#[test]
 fn a_colour_count_answers_at_any_size() {
     for size in ["9", "100001"] {
         assert_eq!(counts(&on(size).closed(), Counted::Plain, Method::Auto), [0]);
@@ -119,7 +139,6 @@ fn what_cannot_finish_is_refused() {
             "{refusal}"
         );
     }
-    assert!(matches!(on("6x100").closed().counts(Counted::Unique, Method::Auto), Err(Error::Plan(_))));
 }
 
 #[test]

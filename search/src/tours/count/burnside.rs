@@ -7,19 +7,22 @@
 use std::sync::Arc;
 
 use super::choice::{CAUTION, TINY_SECONDS};
-use super::folded::Folded;
-use super::{Chooser, Plans};
+use super::quotient::Quotient;
+use super::{Chooser, Plans, sequence, total_work};
 use crate::board::Square;
-use crate::job::{Estimate, Plan, PlanError};
-use crate::tours::backtrack::{Counting, Links, Problem, Weigh, cycle};
+use crate::job::{Count, Estimate, Plan, PlanError};
+use crate::tours::backtrack::{Counting, Links, Problem, Weigh};
 use crate::tours::colouring::Colouring;
 use crate::tours::moves::{Neighbours, Permutation};
 use crate::tours::spec::invalid;
-use crate::tours::sweep::Ends;
+use crate::tours::sweep::{self, Ends, Shape};
 use crate::tours::{Method, Moves, Tours, obstacle};
 
 /// The most squares that are counted up to symmetry.
 const MAX_SQUARES: usize = 1024;
+
+/// The most sweeps that one term of the sum is divided into.
+const MAX_SWEEPS: usize = 128;
 
 /// The longest search for symmetric tours that each method starts, in core-hours.
 const fn most_hours(method: Method) -> f64 {
@@ -33,168 +36,49 @@ const fn most_hours(method: Method) -> f64 {
 /// Up to here a graph of orbits may be too small to have cycles, so whole tours are tested.
 const FEW_SQUARES: usize = 8;
 
-/// A graph with the vertices that one symmetry maps to each other made into one.
-struct Quotient {
-    /// How many times the symmetry is applied before it is the identity: 2 or 4.
-    order: usize,
-    graph: Neighbours,
-    /// The orbit of each vertex.
-    orbit_of: Vec<u32>,
-    /// Bit `k` of entry `a * orbits + b` says that a move leads from orbit `a` to the `k`th image in orbit `b`.
-    turns: Vec<u8>,
-    /// The orbits of a single vertex.
-    held: Vec<u32>,
-    /// Whether a move joins each orbit to itself.
-    flipped: Vec<bool>,
-    /// The board's symmetries that commute with this one, acting on the orbits.
-    group: Vec<Permutation>,
-}
-
-impl Quotient {
-    fn new(graph: &Neighbours, symmetry: &Permutation, group: &[Permutation]) -> Self {
-        let (mut lowest, mut place, mut order) = (Vec::new(), vec![(u32::MAX, 0); graph.len()], 1);
-        for first in 0..graph.len() {
-            let (mut vertex, mut turn) = (first, 0);
-            while place[vertex].0 == u32::MAX {
-                place[vertex] = (lowest.len() as u32, turn);
-                (vertex, turn) = (symmetry[vertex] as usize, turn + 1);
-            }
-            lowest.extend((turn > 0).then_some(first));
-            order = order.max(turn);
-        }
-        let orbits = lowest.len();
-        let is_held = |vertex: usize| symmetry[vertex] as usize == vertex;
-        let mut turns = vec![0u8; orbits * orbits];
-        for (orbit, &vertex) in lowest.iter().enumerate() {
-            for &(other, turn) in graph[vertex].iter().map(|&other| &place[other as usize]) {
-                turns[orbit * orbits + other as usize] |= if is_held(vertex) { 1 } else { 1 << turn };
-            }
-        }
-        let joined = |a: usize, b: usize| turns[a * orbits + b] != 0;
-        let neighbours =
-            |a: usize| (0..orbits).filter(|&b| a != b && joined(a, b)).map(|b| b as u32).collect();
-        let commutes = |other: &&Permutation| {
-            (0..graph.len()).all(|v| other[symmetry[v] as usize] == symmetry[other[v] as usize])
-        };
-        let on_orbits =
-            |other: &Permutation| lowest.iter().map(|&vertex| place[other[vertex] as usize].0).collect();
-        let mut group: Vec<Permutation> = group.iter().filter(commutes).map(on_orbits).collect();
-        group.sort_unstable();
-        group.dedup();
-        Self {
-            order,
-            graph: (0..orbits).map(neighbours).collect(),
-            held: (0..orbits as u32).filter(|&orbit| is_held(lowest[orbit as usize])).collect(),
-            flipped: (0..orbits).map(|orbit| joined(orbit, orbit)).collect(),
-            orbit_of: place.iter().map(|&(orbit, _)| orbit).collect(),
-            turns,
-            group,
-        }
-    }
-
-    /// The ways to unfold a path or cycle of orbits, by the image at which they arrive.
-    fn unfoldings(&self, links: &Links) -> Option<[u128; 4]> {
-        let (orbits, mut ways, mut shift) = (self.graph.len(), [1u128, 0, 0, 0], 0);
-        let mut from = 0;
-        for to in cycle(links, 0, links[0][0]).skip(1).chain([0]).map(|orbit| orbit as usize) {
-            let turns = if from.max(to) < orbits { self.turns[from * orbits + to] } else { 1 };
-            if turns.is_power_of_two() {
-                shift += turns.trailing_zeros() as usize;
-            } else {
-                let before = std::mem::take(&mut ways);
-                for turn in (0..4).filter(|turn| turns >> turn & 1 == 1) {
-                    for (image, &count) in before.iter().enumerate() {
-                        ways[(image + turn) % 4] = count.checked_add(ways[(image + turn) % 4])?;
-                    }
-                }
-            }
-            from = to;
-        }
-        ways.rotate_right(shift % 4);
-        Some(ways)
-    }
-
-    /// The halves of the tours that the symmetry reverses: as a search, and as the ends of sweeps that add up to it.
-    fn halves(&self, closed: bool) -> Option<(Problem, Vec<Ends>)> {
-        let (graph, group, orbits) = (&self.graph, &self.group[..], 0..self.graph.len() as u32);
-        let flips: Vec<u32> = orbits.clone().filter(|&orbit| self.flipped[orbit as usize]).collect();
-        let from_any = |starts: &[u32]| {
-            let fixed = starts.iter().map(|&start| vec![start]).collect();
-            (Problem::paths_from(graph, starts, vec![true; graph.len()], group), fixed)
-        };
-        let to_each = |first: u32, lasts: &[u32]| lasts.iter().map(|&last| vec![first, last]).collect();
-        let (problem, fixed): (_, Vec<Vec<u32>>) = match (closed, &self.held[..]) {
-            _ if self.order != 2 => return None,
-            (false, []) => from_any(&flips),
-            (false, held @ [_]) => from_any(held),
-            (true, _) if flips.len() + self.held.len() < 2 => return None,
-            (true, []) => (
-                Problem::paths_within(graph, self.flipped.clone(), group),
-                flips.iter().enumerate().flat_map(|(at, &first)| to_each(first, &flips[..at])).collect(),
-            ),
-            (true, &[first]) => {
-                (Problem::paths_from(graph, &[first], self.flipped.clone(), group), to_each(first, &flips))
-            }
-            (true, &[first, last]) => (
-                Problem::paths_from(graph, &[first], orbits.map(|orbit| orbit == last).collect(), group),
-                to_each(first, &[last]),
-            ),
-            _ => return None,
-        };
-        Some((problem, fixed.into_iter().map(|fixed| Ends::Open { fixed }).collect()))
-    }
-
-    /// Where each orbit lies: on its square that comes first along the board.
-    fn places(&self, squares: &[Square]) -> Vec<(u32, u32)> {
-        let (top, right) =
-            squares.iter().fold((0, 0), |(top, right), at| (at.row.max(top), at.col.max(right)));
-        let mut places = vec![(u32::MAX, 0); self.graph.len()];
-        for (at, &orbit) in squares.iter().zip(&self.orbit_of) {
-            let place = if top < right { (at.col, at.row) } else { (at.row, at.col) };
-            places[orbit as usize] = place.min(places[orbit as usize]);
-        }
-        places
-    }
-
-    /// The edges that stand for two moves from one square.
-    fn doubled(&self) -> Vec<(u32, u32)> {
-        let orbits = self.graph.len();
-        let edges = (0..orbits).flat_map(|a| (0..a).map(move |b| (a, b)));
-        edges
-            .filter(|(a, b)| self.turns[a * orbits + b].count_ones() > 1)
-            .map(|(a, b)| (a as u32, b as u32))
-            .collect()
-    }
-}
-
 /// A part of the tours that one symmetry maps to themselves.
 struct Term {
     problem: Problem,
     weigh: Weigh,
-    /// The sweeps that give the same count, where a tour's weight depends only on its doubled edges.
-    sweeps: Option<(Arc<Quotient>, Vec<Ends>)>,
+    /// The sweeps that add up to the same count, if the board can be folded.
+    sweeps: Option<(Shape, Vec<Ends>)>,
 }
 
 impl Term {
     /// Its sweeps, if they are asked for or quicker than a search of `seconds`.
-    fn sweep(&self, moves: &Moves, seconds: f64, chooser: Chooser) -> Option<Arc<dyn Plan>> {
-        let (quotient, ends) = self.sweeps.as_ref()?;
-        let to_beat = match chooser.method {
+    fn sweep(&self, seconds: f64, chooser: Chooser) -> Option<Arc<dyn Plan>> {
+        let (shape, ends) = self.sweeps.as_ref().filter(|(_, ends)| ends.len() <= MAX_SWEEPS)?;
+        let mut to_beat = match chooser.method {
             Method::Sweep => f64::INFINITY,
             Method::Auto if seconds > TINY_SECONDS * ends.len() as f64 => seconds * CAUTION,
             Method::Auto | Method::Backtrack => return None,
         };
-        let squares = &quotient.places(moves.squares()?);
-        Folded { graph: &quotient.graph, squares, doubled: quotient.doubled() }.plan(
-            ends,
-            to_beat,
-            chooser.limits,
-        )
+        let plan = |ends| {
+            let plan = sweep::plan(shape, ends, chooser.limits).ok()?;
+            to_beat -= plan.estimate()?.core_seconds;
+            (to_beat > 0.0).then_some(plan)
+        };
+        Some(sequence(ends.iter().map(plan).collect::<Option<_>>()?, |counts| {
+            let value = counts.iter().map(|count| &count.value).sum();
+            Ok(vec![Count {
+                index: 0,
+                value,
+                definition: String::new(),
+                work: total_work(&counts),
+                published: None,
+            }])
+        }))
     }
 }
 
 /// Searches whose weighted counts add up to the tours that `symmetry` maps to themselves.
-fn terms(graph: &Neighbours, closed: bool, symmetry: &Permutation, group: &[Permutation]) -> Vec<Term> {
+fn terms(
+    graph: &Neighbours,
+    squares: &[Square],
+    closed: bool,
+    symmetry: &Permutation,
+    group: &[Permutation],
+) -> Vec<Term> {
     if graph.len() <= FEW_SQUARES {
         let problem =
             if closed { Problem::cycles(graph, &[]) } else { Problem::paths(graph, Default::default(), &[]) };
@@ -210,7 +94,7 @@ fn terms(graph: &Neighbours, closed: bool, symmetry: &Permutation, group: &[Perm
     let quotient = Arc::new(Quotient::new(graph, symmetry, group));
     let mut terms = Vec::new();
     if let Some((problem, ends)) = quotient.halves(closed) {
-        let (sweeps, quotient) = (Some((quotient.clone(), ends)), quotient.clone());
+        let (sweeps, quotient) = (Some((quotient.shape(squares), ends)), quotient.clone());
         let all = move |links: &Links| quotient.unfoldings(links)?.into_iter().try_fold(0, u128::checked_add);
         terms.push(Term { problem, weigh: Box::new(all), sweeps });
     }
@@ -223,7 +107,11 @@ fn terms(graph: &Neighbours, closed: bool, symmetry: &Permutation, group: &[Perm
     if closed && colours_agree && quotient.graph.len() * quotient.order == graph.len() {
         let problem = Problem::cycles(&quotient.graph, &quotient.group);
         // An odd number of moves ends on the other colour, so then every unfolding is a single cycle.
-        let sweeps = (swaps_colours == Some(true)).then(|| (quotient.clone(), vec![Ends::Closed]));
+        let ends = match swaps_colours {
+            Some(true) => Ends::Closed,
+            _ => Ends::OddClosed { marked: quotient.crossings(squares) },
+        };
+        let sweeps = Some((quotient.shape(squares), vec![ends]));
         let single =
             move |links: &Links| quotient.unfoldings(links).and_then(|ways| ways[1].checked_add(ways[3]));
         terms.push(Term { problem, weigh: Box::new(single), sweeps });
@@ -248,9 +136,9 @@ fn usable_moves(tours: &Tours, moves: &Moves, symmetry: &Permutation) -> Neighbo
 /// The terms of Burnside's sum after the total, and the number of symmetries, by which the sum is divided.
 pub(super) fn plan(tours: &Tours, chooser: Chooser) -> Result<(Plans, usize), PlanError> {
     let moves = tours.moves()?;
-    if moves.squares().is_none() {
+    let Some(squares) = moves.squares() else {
         return Err(invalid("--unique uses a board's turns and reflections, which a graph does not have"));
-    }
+    };
     if moves.vertices() > MAX_SQUARES {
         return Err(PlanError::TooLarge(format!("--unique takes up to {MAX_SQUARES} squares")));
     }
@@ -262,13 +150,11 @@ pub(super) fn plan(tours: &Tours, chooser: Chooser) -> Result<(Plans, usize), Pl
     } else {
         !matches!(colouring, Colouring::Disconnected(_))
     };
-    for term in group[1..]
-        .iter()
-        .filter(|_| has_tours)
-        .flat_map(|symmetry| terms(&usable_moves(tours, &moves, symmetry), tours.closed, symmetry, &group))
-    {
+    for term in group[1..].iter().filter(|_| has_tours).flat_map(|symmetry| {
+        terms(&usable_moves(tours, &moves, symmetry), squares, tours.closed, symmetry, &group)
+    }) {
         let core_seconds = term.problem.estimate_seconds();
-        if let Some(sweeps) = term.sweep(&moves, core_seconds, chooser) {
+        if let Some(sweeps) = term.sweep(core_seconds, chooser) {
             plans.push(sweeps);
             continue;
         }
@@ -297,7 +183,8 @@ pub(super) fn divisor(tours: &Tours, moves: &Moves) -> usize {
     if tours.has_fixed_end() {
         return group.len();
     }
-    let keeps_no_tour = |symmetry| terms(&moves.neighbours, tours.closed, symmetry, &[]).is_empty();
+    let squares = moves.squares().unwrap_or_default(); // a graph has no symmetry to ask about
+    let keeps_no_tour = |symmetry| terms(&moves.neighbours, squares, tours.closed, symmetry, &[]).is_empty();
     if group[1..].iter().all(keeps_no_tour) {
         group.len()
     } else if tours.closed {

@@ -3,8 +3,8 @@
 mod burnside;
 mod by_start;
 mod choice;
-mod folded;
 mod meaning;
+mod quotient;
 
 use std::sync::Arc;
 

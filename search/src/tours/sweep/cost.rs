@@ -115,10 +115,12 @@ impl<'a> Model<'a> {
             let entry = known.entry((self.describe(route.involved(&(step..step)), step), balance));
             let full = *entry.or_insert_with_key(|(vertices, _)| self.layer(vertices, balance));
             let (done, left) = (f64::from(step) / widest, f64::from(route.len() - step) / widest);
-            let scale = |from_start, to_end| curve(from_start, done).min(curve(to_end, left));
+            let parities = parities(route, step);
+            let scale = |from_start, to_end| parities * curve(from_start, done).min(curve(to_end, left));
             LayerSize {
                 patterns: 1.0 + full.patterns * scale(&PATTERNS_FROM_START, &PATTERNS_TO_END),
                 counters: 1.0 + full.counters * scale(&COUNTERS_FROM_START, &COUNTERS_TO_END),
+                unscaled_counters: parities * full.counters,
                 bits,
                 ..full
             }
@@ -160,7 +162,7 @@ impl<'a> Model<'a> {
                 .flat_map(|balance| [idle, idle.saturating_sub(1)].map(|ends| counters(balance, ends)));
             self.known_groups.insert(key.clone(), groups.fold(0.0, f64::max));
         }
-        self.known_groups[&key]
+        parities(self.route, step) * self.known_groups[&key]
     }
 
     /// The patterns with this balance: how many, their pairings with `other_ends` more, and their loose ends.
@@ -172,6 +174,11 @@ impl<'a> Model<'a> {
             })
         })
     }
+}
+
+/// Past the first marked edge, each pattern comes with an even number of them and with an odd one.
+fn parities(route: &Route, step: u32) -> f64 {
+    if route.marked.iter().flatten().next().is_some_and(|&(first, _)| first < step) { 2.0 } else { 1.0 }
 }
 
 fn sign(route: &Route, colour: bool) -> i8 {

@@ -30,6 +30,18 @@ pub struct Choice {
 }
 
 impl Choice {
+    fn of_apex((from, to): (u64, u64)) -> Self {
+        Self { mask: 3, value: from, delta: to.wrapping_sub(from), ends: 0 }
+    }
+
+    /// Itself or, if it takes an `odd` number of marked edges, a choice for each parity that it may change.
+    fn with_parity(self, odd: bool) -> impl Iterator<Item = Self> {
+        let flips = [(apex::NONE, apex::BOTH), (apex::BOTH, apex::NONE)];
+        let choices =
+            if odd { flips.map(|flip| Some(self.and(Self::of_apex(flip)))) } else { [Some(self), None] };
+        choices.into_iter().flatten()
+    }
+
     fn and(self, other: Self) -> Self {
         Self {
             mask: self.mask | other.mask,
@@ -173,17 +185,16 @@ impl Layout {
         Translation(runs)
     }
 
-    /// The step that takes `vertex`, which is one of this pass.
-    pub fn step(&self, route: &Route, vertex: u32) -> Step {
-        let own = self.low_bit(vertex);
-        let edge = |&other: &u32| {
+    /// The ways for `vertex` to complete its two edges, by the number that it has already.
+    fn choices(&self, route: &Route, vertex: u32) -> [Vec<Choice>; 4] {
+        let edge = |(other, is_marked)| {
             let bit = self.low_bit(other);
-            Choice { mask: 2 * bit, value: 0, delta: bit, ends: bit }
+            (Choice { mask: 2 * bit, value: 0, delta: bit, ends: bit }, is_marked)
         };
-        let edges: Vec<_> = route.split_neighbours(vertex, vertex).1.iter().map(edge).collect();
-        let to_apex = |(from, to)| Choice { mask: 3, value: from, delta: to - from, ends: 1 };
+        let edges: Vec<_> = route.later_edges(vertex).map(edge).collect();
+        let to_apex = |change| (Choice { ends: 1, ..Choice::of_apex(change) }, false);
         let mut last: Vec<_> = route.apex_changes(vertex).into_iter().map(to_apex).collect();
-        let free = !route.fixed.contains(&vertex);
+        let (own, free) = (self.low_bit(vertex), !route.fixed.contains(&vertex));
         last.extend(edges.iter().filter(|_| free));
         let having = |count: u64| Choice {
             mask: 3 * own,
@@ -191,13 +202,20 @@ impl Layout {
             delta: (count * own).wrapping_neg(),
             ends: (count & 1) * own,
         };
-        let both = last.iter().flat_map(|b| edges.iter().filter(|a| a.ends > b.ends).map(|a| a.and(*b)));
-        let choices = [
-            both.map(|edges| edges.and(having(0))).collect(),
-            last.iter().map(|edge| edge.and(having(1))).collect(),
+        let both = last.iter().flat_map(|&(b, b_marked)| {
+            let higher = edges.iter().filter(move |(a, _)| a.ends > b.ends);
+            higher.map(move |&(a, a_marked)| (a.and(b), a_marked != b_marked))
+        });
+        [
+            both.flat_map(|(edges, odd)| edges.and(having(0)).with_parity(odd)).collect(),
+            last.iter().flat_map(|&(edge, odd)| edge.and(having(1)).with_parity(odd)).collect(),
             free.then(|| having(2)).into_iter().collect(),
             Vec::new(),
-        ];
+        ]
+    }
+
+    /// The step that takes `vertex`, which is one of this pass.
+    pub fn step(&self, route: &Route, vertex: u32) -> Step {
         let (mut scarce, mut unreachable) = ([0; 2], 0);
         for &other in self.vertices.iter().filter(|&&other| other >= vertex) {
             let (bit, left) = (self.low_bit(other), route.split_neighbours(other, vertex + 1).1.len());
@@ -209,8 +227,8 @@ impl Layout {
             unreachable |= bit * [3, 2, 0][route.split_neighbours(other, vertex).0.len().min(2)];
         }
         Step {
-            shift: own.trailing_zeros(),
-            choices,
+            shift: self.low_bit(vertex).trailing_zeros(),
+            choices: self.choices(route, vertex),
             is_first: vertex == 0,
             open: route.is_open(),
             scarce,
@@ -221,7 +239,7 @@ impl Layout {
 
 /// The pattern of a finished tour, in any layout.
 pub fn finished(route: &Route) -> u64 {
-    if route.is_open() { apex::BOTH } else { apex::NONE }
+    if route.is_open() || route.marked.is_some() { apex::BOTH } else { apex::NONE }
 }
 
 /// Moves slots from one layout to another: masks, each with its rotation.

@@ -1,6 +1,5 @@
 //! What a sweep counts.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use crate::job::PlanError;
@@ -20,9 +19,9 @@ pub enum Shape {
         /// The piece: each leap stands for all its turns and reflections.
         leaps: Vec<(u32, u32)>,
     },
-    /// Any simple graph.
+    /// Any undirected graph without loops.
     Graph {
-        /// The neighbours of each vertex.
+        /// The neighbours of each vertex. One that is listed twice is joined to it by two edges.
         neighbours: Vec<Vec<u32>>,
         /// The row and column of each vertex, if it is a board: a hint for the order of the sweep.
         squares: Option<Vec<(u32, u32)>>,
@@ -34,6 +33,11 @@ pub enum Shape {
 pub enum Ends {
     /// Cycles, of three vertices or more.
     Closed,
+    /// Those cycles of a [`Shape::Graph`] that use an odd number of marked edges.
+    OddClosed {
+        /// The marked edges. Of several that join two vertices, as many are marked as are listed.
+        marked: Vec<(u32, u32)>,
+    },
     /// Paths, closable ones included, of two vertices or more.
     Open {
         /// Up to two distinct vertices of a [`Shape::Graph`] that must be ends.
@@ -44,6 +48,7 @@ pub enum Ends {
 impl Shape {
     pub(super) fn check(&self, ends: &Ends) -> Result<(), PlanError> {
         let fixed = if let Ends::Open { fixed } = ends { &fixed[..] } else { &[] };
+        let marked = if let Ends::OddClosed { marked } = ends { &marked[..] } else { &[] };
         let fault = match self {
             Self::Strip { width, lengths, .. }
                 if *width == 0 || *lengths.start() == 0 || lengths.is_empty() =>
@@ -51,10 +56,14 @@ impl Shape {
                 "the board has no squares"
             }
             Self::Strip { .. } if !fixed.is_empty() => "a range of boards cannot have fixed ends",
+            Self::Strip { .. } if !marked.is_empty() => "a range of boards cannot have marked edges",
             Self::Strip { .. } => return Ok(()),
             Self::Graph { neighbours, .. } if neighbours.is_empty() => "the graph has no vertices",
-            Self::Graph { neighbours, .. } if !is_simple(neighbours) => {
-                "the graph is not simple and undirected"
+            Self::Graph { neighbours, .. } if !is_undirected(neighbours) => {
+                "the graph has a loop, or an edge in one direction only"
+            }
+            Self::Graph { neighbours, .. } if !marked.iter().all(|&edge| has_edge(neighbours, edge)) => {
+                "a marked edge is not in the graph"
             }
             Self::Graph { neighbours, squares: Some(squares) } if squares.len() != neighbours.len() => {
                 "the graph's vertices and squares differ in number"
@@ -71,8 +80,15 @@ impl Shape {
     }
 }
 
-fn is_simple(neighbours: &[Vec<u32>]) -> bool {
-    let arcs = || neighbours.iter().zip(0..).flat_map(|(list, from)| list.iter().map(move |&to| (from, to)));
-    let distinct: HashSet<(u32, u32)> = arcs().collect();
-    distinct.len() == arcs().count() && arcs().all(|(from, to)| from != to && distinct.contains(&(to, from)))
+fn has_edge(neighbours: &[Vec<u32>], (from, to): (u32, u32)) -> bool {
+    neighbours.get(from as usize).is_some_and(|list| list.contains(&to))
+}
+
+fn is_undirected(neighbours: &[Vec<u32>]) -> bool {
+    let arcs = neighbours.iter().zip(0..).flat_map(|(list, from)| list.iter().map(move |&to| (from, to)));
+    let (mut upward, mut downward): (Vec<_>, Vec<_>) = arcs.partition(|(from, to)| from < to);
+    downward.iter_mut().for_each(|(from, to)| std::mem::swap(from, to));
+    upward.sort_unstable();
+    downward.sort_unstable();
+    upward == downward
 }

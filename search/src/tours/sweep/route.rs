@@ -4,6 +4,8 @@ use super::Ends;
 
 /// Which ends of an open tour have been placed. An open tour is a cycle through one more vertex, the apex,
 /// which is a loose end while exactly one end is placed.
+///
+/// A closed tour has no ends, so `NONE` and `BOTH` serve there for an even and an odd number of marked edges.
 pub mod apex {
     /// Neither end.
     pub const NONE: u64 = 0;
@@ -39,6 +41,8 @@ pub struct Route {
     pub end_colours: Vec<[bool; 2]>,
     /// The vertices that must be ends, sorted.
     pub fixed: Vec<u32>,
+    /// The edges of which a tour must use an odd number, if that is asked: sorted, each with its earlier end first.
+    pub marked: Option<Vec<(u32, u32)>>,
     /// Tours are counted of the first so many vertices, for each of these, ascending. The last is all of them.
     pub stops: Vec<u32>,
 }
@@ -48,13 +52,8 @@ impl Route {
     pub fn new(neighbours: &[Vec<u32>], order: &Order, ends: &Ends, stops: Vec<u32>) -> Self {
         let mut step = vec![0; neighbours.len()];
         order.vertices.iter().zip(0..).for_each(|(&vertex, at)| step[vertex as usize] = at);
-        let renumbered = |vertices: &[u32]| {
-            let mut steps: Vec<u32> = vertices.iter().map(|&vertex| step[vertex as usize]).collect();
-            steps.sort_unstable();
-            steps
-        };
         let in_order = || order.vertices.iter().map(|&vertex| vertex as usize);
-        let neighbours: Vec<_> = in_order().map(|vertex| renumbered(&neighbours[vertex])).collect();
+        let neighbours: Vec<_> = in_order().map(|vertex| mapped(&neighbours[vertex], &step)).collect();
         let span = neighbours.iter().zip(0..).filter_map(|(list, v)| list.last()?.checked_sub(v)).max();
         let mut rank = vec![0; neighbours.len()];
         order.ranked.iter().zip(0..).for_each(|(&vertex, at)| rank[step[vertex as usize] as usize] = at);
@@ -65,12 +64,17 @@ impl Route {
             colours: two_colouring(&neighbours),
             end_colours: Vec::new(),
             fixed: Vec::new(),
+            marked: None,
             neighbours,
             stops,
         };
-        if let Ends::Open { fixed } = ends {
-            route.fixed = renumbered(fixed);
-            route.end_colours = route.possible_end_colours();
+        match ends {
+            Ends::Closed => {}
+            Ends::OddClosed { marked } => route.marked = Some(mapped_edges(marked, &step)),
+            Ends::Open { fixed } => {
+                route.fixed = mapped(fixed, &step);
+                route.end_colours = route.possible_end_colours();
+            }
         }
         route.mirror = route.mirror.take().filter(|mirror| route.is_symmetry(mirror));
         route
@@ -96,11 +100,10 @@ impl Route {
         let keeps_ends =
             |pair: &[bool; 2]| self.end_colours.contains(&pair.map(|colour| colour != recolours));
         self.end_colours.iter().all(keeps_ends)
+            && self.marked.as_ref().is_none_or(|marked| mapped_edges(marked, mirror) == *marked)
             && (0..self.len()).all(|vertex| {
                 let image = mirror[vertex as usize];
-                let has_image =
-                    |other: &u32| self.neighbours(image).binary_search(&mirror[*other as usize]).is_ok();
-                self.neighbours(vertex).iter().all(has_image)
+                mapped(self.neighbours(vertex), mirror) == self.neighbours(image)
                     && (self.colour(vertex) != self.colour(image)) == recolours
                     && self.fixed.contains(&vertex) == self.fixed.contains(&image)
             })
@@ -132,6 +135,16 @@ impl Route {
         all.split_at(all.partition_point(|&other| other < step))
     }
 
+    /// The far end of each edge from `vertex` to a later one, and whether the edge is marked.
+    pub fn later_edges(&self, vertex: u32) -> impl Iterator<Item = (u32, bool)> {
+        let marked = self.marked.as_deref().unwrap_or_default();
+        self.split_neighbours(vertex, vertex).1.chunk_by(|a, b| a == b).flat_map(move |parallel| {
+            let edge = (vertex, parallel[0]);
+            let marks = marked.partition_point(|&e| e <= edge) - marked.partition_point(|&e| e < edge);
+            (0..parallel.len()).map(move |copy| (edge.1, copy < marks))
+        })
+    }
+
     /// The vertices that `steps` take, or that are on the frontier before or after them, in their ends' order.
     pub fn involved(&self, steps: &std::ops::Range<u32>) -> Vec<u32> {
         let reached =
@@ -161,6 +174,21 @@ impl Route {
         }
         changes
     }
+}
+
+/// The images of some vertices, sorted.
+fn mapped(vertices: &[u32], image: &[u32]) -> Vec<u32> {
+    let mut images: Vec<u32> = vertices.iter().map(|&vertex| image[vertex as usize]).collect();
+    images.sort_unstable();
+    images
+}
+
+/// The images of some edges, sorted, each with its lower end first.
+fn mapped_edges(edges: &[(u32, u32)], image: &[u32]) -> Vec<(u32, u32)> {
+    let images = edges.iter().map(|&(a, b)| (image[a as usize], image[b as usize]));
+    let mut images: Vec<_> = images.map(|(a, b)| (a.min(b), a.max(b))).collect();
+    images.sort_unstable();
+    images
 }
 
 fn two_colouring(neighbours: &[Vec<u32>]) -> Option<Vec<bool>> {

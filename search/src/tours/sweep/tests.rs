@@ -91,6 +91,31 @@ fn counts_past_128_bits_are_exact() {
 }
 
 #[test]
+fn counts_of_many_rounds_of_limbs_are_exact() {
+    // A wazir's cycles on four rows obey a recurrence (OEIS A006864), and no limb of theirs is special.
+    let cycles = counts(&strip(4, 2..=3000, &[(0, 1)]), &Ends::Closed, &Limits::default(), Simd::best());
+    let a = |length: u64| &cycles[&length];
+    assert_eq!([2, 3, 4, 5].map(a), [1u8, 2, 6, 14].map(BigUint::from).each_ref());
+    assert!((6..=3000).all(|n| a(n) + a(n - 3) * 2u8 == (a(n - 1) + a(n - 2)) * 2u8 + a(n - 4)));
+}
+
+#[test]
+fn parallel_edges_count_apart_and_may_differ_in_their_marks() {
+    // A triangle whose sides are 1, 2 and 3 edges has 6 cycles.
+    let shape = Shape::Graph {
+        neighbours: vec![vec![1, 2, 2], vec![0, 2, 2, 2], vec![0, 0, 1, 1, 1]],
+        squares: None,
+    };
+    let count = |ends| counts(&shape, &ends, &Limits::default(), Simd::best())[&0].clone();
+    assert_eq!(count(Ends::Closed), 6u8.into());
+    for (marked, odd) in
+        [(vec![], 0u8), (vec![(2, 1)], 2), (vec![(0, 1), (1, 2)], 4), (vec![(0, 2), (1, 2)], 3)]
+    {
+        assert_eq!(count(Ends::OddClosed { marked }), odd.into());
+    }
+}
+
+#[test]
 fn little_memory_shortens_the_passes_and_changes_no_count() {
     let (shape, tight) = (strip(6, 8..=8, KNIGHT), Limits { unit_memory: 1 << 21, ..Limits::default() });
     let units =
