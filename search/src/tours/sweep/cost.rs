@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 
 use super::pairing;
-use super::route::Route;
+use super::route::{Route, apex};
 
 /// The expected size of the layer before a step.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,8 @@ pub struct LayerSize {
     pub looseness: f64,
     /// The bit length of the largest counters.
     pub bits: f64,
+    /// How many times longer it takes than a layer of closed tours that has the same size.
+    slowness: f64,
 }
 
 impl LayerSize {
@@ -42,21 +44,24 @@ impl LayerSize {
     pub fn step_seconds(&self) -> f64 {
         let (word, rounds) = match self.word_bytes() {
             word @ ..=16.0 => (word, 1.0),
-            _ => (32.0, 0.5 + self.bits / 150.0),
+            _ => (32.0, 0.8 + self.bits / 130.0),
         };
-        let past_the_cache = 1.0 + self.counters / (self.counters + 1e9);
-        (self.counters * (0.8 + 0.1 * word) * past_the_cache + self.patterns * 30.0) * rounds * 1e-9
-            + self.trace_seconds()
+        let bytes = self.counters * word;
+        let past_the_cache = 1.0 + bytes / (bytes + 4e9);
+        let adding = self.counters * (0.8 + 0.1 * word) * past_the_cache * rounds;
+        let linking = self.patterns * 30.0 * (1.0 + self.bits / 1000.0);
+        (adding + linking) * self.slowness * 1e-9 + self.trace_seconds()
     }
 
     /// Seconds to follow its patterns through one step.
     pub fn trace_seconds(&self) -> f64 {
-        self.patterns * 60e-9 + 2e-6
+        self.patterns * self.slowness * 60e-9 + 2e-6
     }
 
     /// Seconds to store the layer and read it back.
     pub fn handover_seconds(&self) -> f64 {
-        (self.counters * 0.8 + self.stored_bytes() * 0.5 + self.patterns * 80.0) * 1e-9 + 10e-6
+        (self.counters * 0.8 + self.stored_bytes() * 0.5 + self.patterns * 80.0) * self.slowness * 1e-9
+            + 10e-6
     }
 }
 
@@ -76,13 +81,19 @@ pub fn frontier_widths(route: &Route) -> Vec<u32> {
 /// A frontier vertex's weight in the colour balance, and its least and greatest number of edges.
 type Vertex = (i8, u8, u8);
 
+/// A way in which ends may be placed: whether the apex is a loose end, and their part of the balance.
+type ApexCase = (usize, i64);
+
+/// An end that may lie anywhere lets through patterns that the model rules out. Fitted, like the curves.
+const SLOWNESS_BY_FREE_ENDS: [f64; 3] = [1.0, 1.5, 1.7];
+
 /// The sizes of one route's layers and groups.
 pub struct Model<'a> {
     route: &'a Route,
-    /// For each way in which ends may be placed: whether the apex is a loose end, and their part of the balance.
-    apex_cases: Vec<(usize, i64)>,
+    /// The [`apex`] states that can occur before each step, and after the last, as bits.
+    apex_states: Vec<u8>,
     /// Frontiers repeat along a board.
-    known_groups: HashMap<(Vec<Vertex>, usize), f64>,
+    known_groups: HashMap<(Vec<Vertex>, usize, u8), f64>,
     /// The layer before each step, and after the last.
     pub layers: Vec<LayerSize>,
 }
@@ -90,15 +101,8 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     /// Works out every layer.
     pub fn new(route: &'a Route) -> Self {
-        let mut cases = vec![(0, 0)];
-        for colours in &route.end_colours {
-            let [first, second] = colours.map(|colour| i64::from(sign(route, colour)));
-            cases.extend([(1, first), (2, first + second)]);
-        }
-        cases.sort_unstable();
-        cases.dedup();
-        let apex_cases = cases.into_iter().map(|(placed, excess)| (placed % 2, excess)).collect();
-        let mut model = Self { route, apex_cases, known_groups: HashMap::new(), layers: Vec::new() };
+        let apex_states = apex_states(route);
+        let mut model = Self { route, apex_states, known_groups: HashMap::new(), layers: Vec::new() };
         model.layers = model.all_layers();
         model
     }
@@ -112,15 +116,14 @@ impl<'a> Model<'a> {
                 balance += 2 * i64::from(sign(route, route.colour(taken)));
                 bits += growth_bits(route.neighbours(taken).len());
             }
-            let entry = known.entry((self.describe(route.involved(&(step..step)), step), balance));
-            let full = *entry.or_insert_with_key(|(vertices, _)| self.layer(vertices, balance));
+            let states = self.apex_states[step as usize];
+            let entry = known.entry((self.describe(route.involved(&(step..step)), step), balance, states));
+            let full = *entry.or_insert_with_key(|(vertices, ..)| self.layer(vertices, balance, states));
             let (done, left) = (f64::from(step) / widest, f64::from(route.len() - step) / widest);
-            let parities = parities(route, step);
-            let scale = |from_start, to_end| parities * curve(from_start, done).min(curve(to_end, left));
+            let scale = |from_start, to_end| curve(from_start, done).min(curve(to_end, left));
             LayerSize {
                 patterns: 1.0 + full.patterns * scale(&PATTERNS_FROM_START, &PATTERNS_TO_END),
                 counters: 1.0 + full.counters * scale(&COUNTERS_FROM_START, &COUNTERS_TO_END),
-                unscaled_counters: parities * full.counters,
                 bits,
                 ..full
             }
@@ -140,45 +143,70 @@ impl<'a> Model<'a> {
         described
     }
 
-    fn layer(&self, vertices: &[Vertex], balance: i64) -> LayerSize {
+    fn layer(&self, vertices: &[Vertex], balance: i64, states: u8) -> LayerSize {
         let (mut patterns, mut counters, mut loose_ends) = (0.0, 0.0, 0.0);
-        for (ways, pairings, loose) in self.terms(&Ways::new(vertices), balance, 0) {
+        for (ways, pairings, loose) in terms(&Ways::new(vertices), &self.apex_cases(states), balance, 0) {
             patterns += ways;
             counters += ways * pairings;
             loose_ends += ways * pairings * loose as f64;
         }
         let looseness = loose_ends / (counters * vertices.len() as f64).max(1.0);
-        LayerSize { patterns, counters, unscaled_counters: counters, looseness, bits: 0.0 }
+        let slowness =
+            SLOWNESS_BY_FREE_ENDS[if self.route.is_open() { 2 - self.route.fixed.len() } else { 0 }];
+        LayerSize { patterns, counters, unscaled_counters: counters, looseness, bits: 0.0, slowness }
     }
 
     /// The most counters that one group has before `step`, in a pass that changes only the `active` vertices.
     pub fn largest_group(&mut self, active: &[u32], idle: usize, step: u32) -> f64 {
-        let key = (self.describe(active.iter().copied().filter(|&vertex| vertex >= step), step), idle);
+        let vertices = self.describe(active.iter().copied().filter(|&vertex| vertex >= step), step);
+        let key = (vertices, idle, self.apex_states[step as usize]);
         if !self.known_groups.contains_key(&key) {
-            let (ways, reach) = (Ways::new(&key.0), key.0.len() as i64 + 2);
+            let (ways, cases, reach) = (Ways::new(&key.0), self.apex_cases(key.2), key.0.len() as i64 + 2);
             let counters =
-                |balance, ends| self.terms(&ways, balance, ends).map(|term| term.0 * term.1).sum::<f64>();
+                |balance, ends| terms(&ways, &cases, balance, ends).map(|term| term.0 * term.1).sum::<f64>();
             let groups = (-reach..=reach)
                 .flat_map(|balance| [idle, idle.saturating_sub(1)].map(|ends| counters(balance, ends)));
             self.known_groups.insert(key.clone(), groups.fold(0.0, f64::max));
         }
-        parities(self.route, step) * self.known_groups[&key]
+        self.known_groups[&key]
     }
 
-    /// The patterns with this balance: how many, their pairings with `other_ends` more, and their loose ends.
-    fn terms(&self, ways: &Ways, balance: i64, other_ends: usize) -> impl Iterator<Item = (f64, f64, usize)> {
-        self.apex_cases.iter().flat_map(move |&(apex_end, excess)| {
-            let others = other_ends + apex_end;
-            (others % 2..ways.0.len()).step_by(2).map(move |loose| {
-                (ways.with(loose, balance - excess), pairing::size((loose + others) as u32 / 2) as f64, loose)
-            })
-        })
+    fn apex_cases(&self, states: u8) -> Vec<ApexCase> {
+        let sign = |colour| i64::from(sign(self.route, colour));
+        let mut both: Vec<i64> = self.route.end_colours.iter().map(|&[a, b]| sign(a) + sign(b)).collect();
+        both.extend(self.route.marked.as_ref().map(|_| 0));
+        both.sort_unstable();
+        both.dedup();
+        let fewer = [(apex::NONE, (0, 0)), (apex::FIRST, (1, sign(false))), (apex::SECOND, (1, sign(true)))];
+        let all = fewer.into_iter().chain(both.into_iter().map(|excess| (apex::BOTH, (0, excess))));
+        all.filter(|(state, _)| states >> state & 1 == 1).map(|(_, case)| case).collect()
     }
 }
 
-/// Past the first marked edge, each pattern comes with an even number of them and with an odd one.
-fn parities(route: &Route, step: u32) -> f64 {
-    if route.marked.iter().flatten().next().is_some_and(|&(first, _)| first < step) { 2.0 } else { 1.0 }
+fn apex_states(route: &Route) -> Vec<u8> {
+    let after = (0..route.len()).scan(1u8 << apex::NONE, |states, vertex| {
+        let changes = route.apex_changes(vertex).into_iter().filter(|(from, _)| *states >> from & 1 == 1);
+        let unchanged = if route.fixed.contains(&vertex) { 0 } else { *states };
+        let odd = u8::from(route.later_edges(vertex).any(|(_, is_marked)| is_marked)) << apex::BOTH;
+        *states = changes.fold(unchanged | odd, |states, (_, to)| states | 1 << to);
+        Some(*states)
+    });
+    [1 << apex::NONE].into_iter().chain(after).collect()
+}
+
+/// The patterns with this balance: how many, their pairings with `other_ends` more, and their loose ends.
+fn terms(
+    ways: &Ways,
+    cases: &[ApexCase],
+    balance: i64,
+    other_ends: usize,
+) -> impl Iterator<Item = (f64, f64, usize)> {
+    cases.iter().flat_map(move |&(apex_end, excess)| {
+        let others = other_ends + apex_end;
+        (others % 2..ways.0.len()).step_by(2).map(move |loose| {
+            (ways.with(loose, balance - excess), pairing::size((loose + others) as u32 / 2) as f64, loose)
+        })
+    })
 }
 
 fn sign(route: &Route, colour: bool) -> i8 {
@@ -202,7 +230,10 @@ impl Ways {
                 ways[loose].fill(0.0);
                 for edges in least..=most {
                     let row = &mut ways[loose + usize::from(edges == 1)];
-                    (low..=high).for_each(|at| row[shifted(at, edges)] += before[at]);
+                    row[shifted(low, edges)..]
+                        .iter_mut()
+                        .zip(&before[low..=high])
+                        .for_each(|(sum, ways)| *sum += ways);
                 }
             }
             (low, high) = (shifted(low, most).min(low), shifted(high, most).max(high));

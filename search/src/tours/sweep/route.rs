@@ -164,11 +164,14 @@ impl Route {
     pub fn apex_changes(&self, vertex: u32) -> Vec<(u64, u64)> {
         let (mut changes, colour) = (Vec::new(), self.colour(vertex));
         let state = |colour| if colour { apex::SECOND } else { apex::FIRST };
-        let fixed_later = self.fixed.iter().filter(|&&fixed| fixed > vertex).count();
-        if fixed_later < 2 && self.end_colours.iter().any(|pair| pair[0] == colour) {
+        let fixed_later = &self.fixed[self.fixed.partition_point(|&fixed| fixed <= vertex)..];
+        let suits_later = |other: bool| fixed_later.iter().all(|&fixed| self.colour(fixed) == other);
+        if fixed_later.len() < 2
+            && self.end_colours.iter().any(|pair| pair[0] == colour && suits_later(pair[1]))
+        {
             changes.push((apex::NONE, state(colour)));
         }
-        if fixed_later == 0 {
+        if fixed_later.is_empty() {
             let pairs = self.end_colours.iter().filter(|pair| pair[1] == colour);
             changes.extend(pairs.map(|pair| (state(pair[0]), apex::BOTH)));
         }
