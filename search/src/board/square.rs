@@ -40,6 +40,7 @@ pub fn file_name(col: u32) -> String {
 
 impl Square {
     /// The square that `name` spells, in either letter case.
+    #[inline]
     pub fn from_name(name: &str) -> Option<Self> {
         let letters = name.bytes().take_while(u8::is_ascii_alphabetic).count();
         let (file, rank) = name.as_bytes().split_at(letters);

@@ -121,60 +121,65 @@ impl Placement {
         (0..).zip(&self.rows).map(|(col, &row)| Square { row, col })
     }
 
-    /// The fault of the leftmost queen that has one, in linear time and two bits a queen.
+    /// The fault of the leftmost queen that has one, in linear time and five bits a queen.
     pub fn first_fault(&self) -> Option<Fault> {
-        let off_board = self.squares().find(|queen| queen.row as usize >= self.rows.len());
-        let end = off_board.map_or(self.rows.len(), |queen| queen.col as usize);
-        let first_repeats = (0..3).filter_map(|direction| self.repeats(direction, end).next());
-        let Some((col, _)) = first_repeats.min() else { return off_board.map(Fault::OffBoard) };
-        let queen = Square { row: self.rows[col], col: col as u32 };
+        let n = self.rows.len();
+        if n <= 32 && self.fills_words() {
+            return None;
+        }
+        let mut taken = Lines::new(n);
+        let mut is_safe = |queen| Lines::through(n, queen).into_iter().all(|line| taken.insert(line));
+        let queen = self.squares().find(|&queen| queen.row as usize >= n || !is_safe(queen))?;
+        if queen.row as usize >= n {
+            return Some(Fault::OffBoard(queen));
+        }
         self.squares().find(|&other| attack(other, queen)).map(|other| Fault::Attack(other, queen))
+    }
+
+    /// Whether it is a solution, of so few queens that the lines of each direction fit a word.
+    fn fills_words(&self) -> bool {
+        let (n, mut taken) = (self.rows.len() as u32, [0u64; 3]);
+        for Square { row, col } in self.squares() {
+            let queen = u64::from(row < n) << (row % 32);
+            taken = [taken[0] | queen, taken[1] | queen << col, taken[2] | queen << (31 - col)];
+        }
+        taken.iter().all(|lines| lines.count_ones() == n)
     }
 
     /// The first fault on a board with constraints.
     pub fn first_fault_on(&self, board: &Board) -> Option<Fault> {
-        self.first_fault_among(board.size as usize, &board.placed, &board.forbidden())
+        self.first_fault_among(board.size as usize, &board.placed, Some(&board.forbidden()))
     }
 
     pub(super) fn first_fault_among(
         &self,
         size: usize,
         placed: &[Square],
-        forbidden: &dyn Fn(Square) -> bool,
+        forbidden: Option<&dyn Fn(Square) -> bool>,
     ) -> Option<Fault> {
         if self.rows.len() != size {
             return Some(Fault::Count { found: self.rows.len(), needed: size });
         }
         let is_missing = |queen: &Square| self.rows.get(queen.col as usize) != Some(&queen.row);
         self.first_fault()
-            .or_else(|| self.squares().find(|&queen| forbidden(queen)).map(Fault::Blocked))
+            .or_else(|| {
+                forbidden
+                    .and_then(|forbidden| self.squares().find(|&queen| forbidden(queen)))
+                    .map(Fault::Blocked)
+            })
             .or_else(|| placed.iter().copied().find(is_missing).map(Fault::Missing))
     }
 
     /// The pairs of queens that share a row or a diagonal, whatever stands between them.
     pub fn attacking_pairs(&self) -> u64 {
-        let mut pairs = 0;
-        for direction in 0..3 {
-            let mut earlier = HashMap::new();
-            for (_, line) in self.repeats(direction, self.rows.len()) {
-                pairs += *earlier.entry(line).and_modify(|queens| *queens += 1).or_insert(1);
-            }
+        let (n, mut pairs) = (self.rows.len(), 0);
+        // Counting only the lines that are shared keeps a near miss small, however many queens it has.
+        let (mut taken, mut earlier) = (Lines::new(n), HashMap::new());
+        let on_board = self.squares().filter(|queen| (queen.row as usize) < n);
+        for line in on_board.flat_map(|queen| Lines::through(n, queen)).filter(|&line| !taken.insert(line)) {
+            pairs += *earlier.entry(line).and_modify(|queens| *queens += 1).or_insert(1);
         }
         pairs
-    }
-
-    /// Each column before `end` whose queen is not the first on its line in one direction, and that line.
-    fn repeats(&self, direction: usize, end: usize) -> impl Iterator<Item = (usize, usize)> {
-        let n = self.rows.len();
-        let mut seen = vec![0u64; (2 * n).div_ceil(64)];
-        let on_board = self.rows[..end].iter().enumerate().filter(move |&(_, &row)| (row as usize) < n);
-        on_board.map(move |(col, &row)| (col, row as usize + [0, col, n - col][direction])).filter(
-            move |&(_, line)| {
-                let before = seen[line / 64];
-                seen[line / 64] |= 1 << (line % 64);
-                before == seen[line / 64]
-            },
-        )
     }
 
     /// Writes the rows, counted from 1, as one line. It needs no buffered writer.
@@ -191,6 +196,27 @@ impl Placement {
         text.pop();
         text.push(b'\n');
         out.write_all(&text)
+    }
+}
+
+/// A set of the rows and diagonals of a board.
+struct Lines(Vec<u64>);
+
+impl Lines {
+    fn new(size: usize) -> Self {
+        Self(vec![0; (5 * size).div_ceil(64)])
+    }
+
+    fn through(size: usize, queen: Square) -> [usize; 3] {
+        let (row, col) = (queen.row as usize, queen.col as usize);
+        [row, size + row + col, 4 * size + row - col]
+    }
+
+    /// Whether `line` is new to it.
+    fn insert(&mut self, line: usize) -> bool {
+        let before = self.0[line / 64];
+        self.0[line / 64] |= 1 << (line % 64);
+        before != self.0[line / 64]
     }
 }
 

@@ -247,7 +247,7 @@ impl Checker {
         let fault = placement.first_fault_among(
             self.size_for(placement.rows().len()),
             &self.board.placed,
-            &self.forbidden,
+            (!self.board.is_plain()).then_some(&self.forbidden),
         );
         match fault {
             Some(fault) => {

@@ -54,7 +54,13 @@ impl Line {
         ReadError::new(self.number, column, reason)
     }
 
+    fn clear(&mut self) {
+        self.squares.clear();
+        self.row.clear();
+    }
+
     /// Whether `word` means something, which is then added to the line.
+    #[inline(always)]
     fn take(&mut self, word: &str, labels: Option<&Labels>) -> bool {
         if let Some(labels) = labels {
             let vertex = labels.get(word).or_else(|| labels.get(&word.to_ascii_lowercase()));
@@ -75,8 +81,13 @@ impl Line {
 
     pub fn read(&mut self, text: &str, labels: Option<&Labels>) -> Result<(), ReadError> {
         self.number += 1;
-        self.squares.clear();
-        self.row.clear();
+        self.clear();
+        // Most lines are only cells and blanks, and need no search for headings or other separators.
+        let is_bare = labels.is_none() && text.split_ascii_whitespace().all(|word| self.take(word, None));
+        if is_bare && (self.squares.is_empty() || self.row.is_empty()) {
+            return Ok(());
+        }
+        self.clear();
         let (body, mut strangers, mut first_stranger) = (body(text, labels), 0, None);
         for word in words(body, labels.is_some()) {
             if !self.take(word, labels) {
@@ -87,8 +98,7 @@ impl Line {
         let is_comment = text.trim_start().starts_with('#') && (strangers > 0 || !self.squares.is_empty());
         // One number or square after a colon is part of a title, as in "Size: 8".
         if is_comment || strangers >= self.cells() || (self.cells() == 1 && text.contains(':')) {
-            self.squares.clear();
-            self.row.clear();
+            self.clear();
         } else if let Some(word) = first_stranger {
             let column = text[..word.as_ptr().addr() - text.as_ptr().addr()].chars().count() + 1;
             let expected =
