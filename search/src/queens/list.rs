@@ -115,7 +115,7 @@ impl Prefix for Search<'_> {
             solutions.push(rows.to_vec());
             if solutions.len() > MOST_SORTED { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        lines.seconds += std::mem::take(&mut self.placements) as f64 * 1e-7;
+        lines.seconds += self.take_seconds();
         if flow.is_continue() {
             solutions.sort_unstable();
             for rows in solutions {
@@ -218,7 +218,9 @@ impl Plan for Listing {
             Walk { size, units: &task.units, cancel, cursor, rows: Vec::new(), lines: Lines::default() };
         let root = Share::all(self.stages[0].units);
         let resume = match &self.order {
-            Order::Tightest(puzzle) => walk.descend(&mut Search::new(puzzle, cancel), root)?,
+            Order::Tightest(puzzle) => {
+                walk.descend(&mut Search::new(puzzle, cancel).on_words(context.simd), root)?
+            }
             Order::Columns(masks) => {
                 let endings = Endings::new(masks, context.simd, cancel);
                 walk.descend(&mut InColumns { masks, boards: Vec::new(), endings }, root)?

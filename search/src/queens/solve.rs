@@ -57,7 +57,7 @@ impl Solving {
         };
         let search = Search::new(puzzle, context.cancel);
         let (mut search, share, unit) = match unit.checked_sub(attempts) {
-            Some(unit) => (search, Share::all(puzzle.units()), unit),
+            Some(unit) => (search.on_words(context.simd), Share::all(puzzle.units()), unit),
             None => (search.into_attempt(unit, (4 * self.size + 500) * (unit + 1)), Share::all(1), 0),
         };
         let mut line = None;

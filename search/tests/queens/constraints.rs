@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use knightwork_search::Simd;
 use knightwork_search::board::{Size, Square};
+use knightwork_search::job::{Cancel, Limits, Plan, Task};
 use knightwork_search::queens::{Board, Counting, Diagonal, Method, Placement};
+use knightwork_search::{Question, Simd};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::counts::{count, count_in_tasks};
+use crate::counts::{count, count_in_tasks, run};
 use crate::listings::list;
 
 fn squares(size: u32, most: u32) -> impl Strategy<Value = Vec<Square>> {
@@ -66,6 +67,19 @@ proptest! {
         let listed = list(&board, Simd::best(), units, usize::MAX);
         prop_assert!(listed.contains(&known) && listed.contains(&board.solve().unwrap().unwrap()));
         prop_assert_eq!(&count(Counting::new(board)), &listed.len().into());
+    }
+
+    /// A tally has the queens placed, so the two searches must also make the same choices.
+    #[test]
+    fn the_search_on_words_agrees_with_its_recheck(
+        (size, freed) in (33..=66u32).prop_flat_map(|size| (Just(size), prop::collection::vec(0..size, 8..20))),
+    ) {
+        let placed = Placement::construct(size).unwrap().squares().filter(|queen| !freed.contains(&queen.col)).collect();
+        let plan = Question::from(Counting::new(Board { placed, ..Board::plain(size) })).plan(&Limits::default()).unwrap();
+        let task = Task { stage: 0, units: 0..plan.stages()[0].units, cursor: Vec::new() };
+        let [fast, plain] = [Plan::run, Plan::recheck].map(|by| run(&*plan, by, &task, &Cancel::default()).unwrap());
+        prop_assert!(fast.tally.get(0) > 0u8.into());
+        prop_assert_eq!(fast, plain);
     }
 
     #[test]

@@ -1,18 +1,21 @@
 //! Backtracking on the row or column that has the fewest squares left, for boards of any size.
 
+mod words;
+
 use std::ops::{ControlFlow, Range};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use self::words::Words;
 use super::Board;
 use super::count::{Counter, SOLUTIONS};
 use super::share::Share;
+use crate::Simd;
 use crate::board::Square;
 use crate::job::{Cancel, Context, RunError, Tally, Work};
 
 const PLACEMENTS: usize = 1;
-const SECONDS_A_PLACEMENT: f64 = 1e-7;
 const PLACEMENTS_A_UNIT: f64 = 1e4;
 /// Added to the squares left on a line that has its queen, so that it is never the tightest.
 const FILLED: i16 = 1 << 14;
@@ -44,6 +47,28 @@ impl Puzzle {
         puzzle
     }
 
+    fn row(&self, square: u32) -> u32 {
+        u32::from(self.lines_through[square as usize][1]) - self.size as u32
+    }
+
+    /// Roughly, on one core.
+    fn seconds_a_placement(&self) -> f64 {
+        if self.size <= words::MAX_SIZE { 3e-8 } else { 5e-9 * self.size as f64 }
+    }
+
+    /// Counts what `search` finds in `units`.
+    fn tally(&self, mut search: Search, units: &Range<u64>) -> Result<Tally, RunError> {
+        let mut solutions = 0u128;
+        _ = search.explore(Share::all(self.units()), units, &mut |_, _| {
+            solutions += 1;
+            ControlFlow::Continue(())
+        })?;
+        let mut tally = Tally::default();
+        tally.add(SOLUTIONS, solutions);
+        tally.add(PLACEMENTS, search.placements);
+        Ok(tally)
+    }
+
     /// Whether the lines that are not settled yet have many squares each.
     pub fn is_loose(&self) -> bool {
         let unsettled = self.squares_on[..self.size].iter().filter(|squares| squares.len() > 1).count();
@@ -68,8 +93,10 @@ pub(super) struct Search<'a> {
     rows: Vec<u32>,
     /// For an attempt: where each choice starts from, and how many more queens it may place.
     attempt: Option<(ChaCha8Rng, u64)>,
+    /// What takes over within one unit.
+    words: Option<(Simd, Words)>,
     /// The queens placed by the units that were explored.
-    pub placements: u128,
+    placements: u128,
 }
 
 impl<'a> Search<'a> {
@@ -84,8 +111,15 @@ impl<'a> Search<'a> {
             queens: Vec::new(),
             rows: vec![0; puzzle.size],
             attempt: None,
+            words: None,
             placements: 0,
         }
+    }
+
+    /// Makes the search several times faster, if the board is small enough.
+    pub fn on_words(self, simd: Simd) -> Self {
+        let size = self.puzzle.size;
+        Self { words: (size <= words::MAX_SIZE).then(|| (simd, Words::new(size))), ..self }
     }
 
     /// Makes the search a short one in a random order, which proves nothing if it fails.
@@ -93,14 +127,15 @@ impl<'a> Search<'a> {
         Self { attempt: Some((ChaCha8Rng::seed_from_u64(seed), placements)), ..self }
     }
 
+    /// The work since this was last asked, in a measure that is the same on every machine.
+    pub fn take_seconds(&mut self) -> f64 {
+        std::mem::take(&mut self.placements) as f64 * self.puzzle.seconds_a_placement()
+    }
+
     /// The live squares of a column, from the bottom, each after its row.
     pub fn choices(&self, col: usize) -> Vec<(u32, u32)> {
         let live = self.puzzle.squares_on[col].iter().filter(|&&square| self.is_live[square as usize]);
-        live.map(|&square| (self.row(square), square)).collect()
-    }
-
-    fn row(&self, square: u32) -> u32 {
-        u32::from(self.puzzle.lines_through[square as usize][1]) - self.puzzle.size as u32
+        live.map(|&square| (self.puzzle.row(square), square)).collect()
     }
 
     fn ruled_out_so_far(&self) -> usize {
@@ -124,7 +159,7 @@ impl<'a> Search<'a> {
             Self::adjust(&mut self.left, self.puzzle.lines_through[square as usize], -1);
         }
         Self::adjust(&mut self.left, lines, FILLED);
-        self.rows[usize::from(lines[0])] = self.row(queen);
+        self.rows[usize::from(lines[0])] = self.puzzle.row(queen);
         self.queens.push((queen, count));
     }
 
@@ -158,6 +193,23 @@ impl<'a> Search<'a> {
         nodes
     }
 
+    /// Visits all solutions below this point on words, if it has them.
+    fn explore_words(&mut self, unit: u64, found: &mut Found) -> Option<Result<ControlFlow<()>, RunError>> {
+        let Self { puzzle, is_live, left, rows, placements, cancel, .. } = self;
+        let ((simd, words), n) = (self.words.as_mut()?, puzzle.size);
+        let unfilled = |first: usize| (0..n).filter(|&line| left[first + line] < FILLED).collect::<Vec<_>>();
+        let live_rows = |col: usize| {
+            let live = puzzle.squares_on[col].iter().filter(|&&square| is_live[square as usize]);
+            live.map(|&square| 1 << puzzle.row(square)).sum()
+        };
+        let free_rows = unfilled(n).into_iter().map(|row| 1 << row).sum();
+        words.start(unfilled(0).into_iter().map(|col| (col, live_rows(col))), free_rows);
+        Some(simd.run(
+            #[inline(always)]
+            || words.explore(rows, placements, cancel, |rows| found(rows, unit)),
+        ))
+    }
+
     /// Visits the solutions that `units` have below this point, which belongs to `share`.
     pub fn explore(
         &mut self,
@@ -170,6 +222,12 @@ impl<'a> Search<'a> {
             let is_ours = units.contains(&share.owner());
             return Ok(if is_ours { found(&self.rows, share.owner()) } else { ControlFlow::Continue(()) });
         };
+        if share.is_one_unit()
+            && share.meets(units)
+            && let Some(flow) = self.explore_words(share.owner(), found)
+        {
+            return flow;
+        }
         let (before, after) = match &mut self.attempt {
             _ if live == 0 => return Ok(ControlFlow::Continue(())),
             None => squares.split_at(0),
@@ -206,19 +264,15 @@ impl Counter for Puzzle {
     }
 
     fn seconds(&self) -> f64 {
-        self.placements * SECONDS_A_PLACEMENT
+        self.placements * self.seconds_a_placement()
     }
 
     fn run(&self, units: &Range<u64>, context: &mut Context) -> Result<Tally, RunError> {
-        let (mut search, mut solutions) = (Search::new(self, context.cancel), 0u128);
-        _ = search.explore(Share::all(self.units()), units, &mut |_, _| {
-            solutions += 1;
-            ControlFlow::Continue(())
-        })?;
-        let mut tally = Tally::default();
-        tally.add(SOLUTIONS, solutions);
-        tally.add(PLACEMENTS, search.placements);
-        Ok(tally)
+        self.tally(Search::new(self, context.cancel).on_words(context.simd), units)
+    }
+
+    fn recheck(&self, units: &Range<u64>, context: &mut Context) -> Result<Tally, RunError> {
+        self.tally(Search::new(self, context.cancel), units)
     }
 
     fn work(&self, total: &Tally) -> Option<Work> {
