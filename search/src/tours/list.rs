@@ -194,7 +194,7 @@ impl Plan for Lister {
     }
 
     fn run(&self, task: &Task, context: &mut Context) -> Result<Output, RunError> {
-        with_kernel!(self.units.problem, Kernel => self.chunk::<Kernel>(task, context))
+        with_kernel!(self.units.problem, P => self.chunk::<P>(task, context))
     }
 }
 

@@ -20,6 +20,20 @@ fn a_long_line_is_written_whole() {
     assert_eq!(rows, placement.rows());
 }
 
+#[test]
+fn one_moved_queen_is_a_fault_on_either_side_of_a_word() {
+    for size in [8, 31, 32, 33, 70] {
+        let solution = Placement::construct(size).unwrap();
+        for (col, shift) in (0..size as usize).flat_map(|col| [1, 32, size].map(|shift| (col, shift))) {
+            let mut rows = solution.rows().to_vec();
+            rows[col] += shift;
+            assert!(Placement::new(rows).first_fault().is_some(), "{size} {col} {shift}");
+        }
+        let diagonal = Placement::new((0..size).collect());
+        assert_eq!(diagonal.first_fault().unwrap().to_string(), "the queens on a1 and b2 attack each other");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

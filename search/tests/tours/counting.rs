@@ -1,7 +1,7 @@
 //! Known counts.
 
 use knightwork_search::job::{Error, PlanError};
-use knightwork_search::tours::{Counted, Leap, Method, Tours};
+use knightwork_search::tours::{Counted, Graph, Leap, Method, Tours};
 
 use crate::{METHODS, counts, on};
 
@@ -65,6 +65,20 @@ fn boards_with_holes() {
     let cornerless = on("#....#/....../....../....../....../#....#");
     assert_eq!(counts(&cornerless, Counted::Plain, Method::Auto), [117513808]);
     assert_counts(&cornerless.closed(), Counted::Plain, &[408052]);
+}
+
+#[test]
+fn each_backtracking_kernel_counts_up_to_its_last_vertex() {
+    for squares in [62, 64, 66, 126, 128, 130] {
+        // A ladder of n rungs has n^2 - n + 2 undirected paths (OEIS A003682), and one cycle.
+        let (rungs, ladder) = (squares / 2, on(&format!("2x{}", squares / 2)).leaping([Leap(0, 1)]));
+        assert_counts(&ladder, Counted::Undirected, &[rungs * rungs - rungs + 2]);
+        assert_counts(&ladder.closed(), Counted::Plain, &[1]);
+        // On an odd ring every vertex may be the last.
+        let ring: String =
+            (1..squares).map(|vertex| format!("{vertex} {}\n", vertex % (squares - 1) + 1)).collect();
+        assert_counts(&Tours::on(ring.parse::<Graph>().unwrap()), Counted::Undirected, &[squares - 1]);
+    }
 }
 
 #[test]

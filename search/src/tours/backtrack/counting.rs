@@ -70,7 +70,7 @@ impl Plan for Counting {
     }
 
     fn run(&self, task: &Task, context: &mut Context) -> Result<Output, RunError> {
-        with_kernel!(self.units.problem, Kernel => self.tally::<Kernel>(task, context)).map(Output::from)
+        with_kernel!(self.units.problem, P => self.tally::<P>(task, context)).map(Output::from)
     }
 
     fn recheck(&self, task: &Task, context: &mut Context) -> Result<Output, RunError> {

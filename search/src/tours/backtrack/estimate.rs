@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Partial, Problem, with_kernel};
+use super::{Kernel, Partial, Problem, with_kernel};
 
 /// More branches than any cluster could try.
 const HOPELESS: f64 = 1e30;
@@ -52,7 +52,11 @@ fn branches<P: Partial>(problem: &Problem) -> f64 {
 impl Problem {
     /// Roughly how long the search takes on one core. Every machine gets the same figure.
     pub fn estimate_seconds(&self) -> f64 {
-        let seconds_per_branch = if self.fits_bitboard() { 50e-9 } else { 250e-9 };
-        with_kernel!(self, Kernel => branches::<Kernel>(self)) * seconds_per_branch
+        let seconds_per_branch = match self.kernel() {
+            Kernel::Narrow => 50e-9,
+            Kernel::Wide => 110e-9,
+            Kernel::Lists => 250e-9,
+        };
+        with_kernel!(self, P => branches::<P>(self)) * seconds_per_branch
     }
 }

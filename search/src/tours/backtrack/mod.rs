@@ -12,25 +12,41 @@ mod problem;
 mod units;
 mod walk;
 
+pub(super) use bitboard::{Narrow, Wide};
 pub(super) use counting::{Counting, Weigh};
 pub(super) use lists::Lists;
 pub(super) use problem::Problem;
 pub(super) use units::Units;
 pub(super) use walk::{Links, Partial, Step, Walk, cycle};
 
+/// Names one of the kinds of [`Partial`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kernel {
+    Narrow,
+    Wide,
+    Lists,
+}
+
 /// Evaluates `$body` with `$kernel` naming the fastest [`Partial`] that can hold `$problem`.
 macro_rules! with_kernel {
     ($problem:expr, $kernel:ident => $body:expr) => {
-        if $problem.fits_bitboard() {
-            type $kernel = $crate::tours::backtrack::Bitboard;
-            $body
-        } else {
-            type $kernel = $crate::tours::backtrack::Lists;
-            $body
+        match $problem.kernel() {
+            $crate::tours::backtrack::Kernel::Narrow => {
+                type $kernel = $crate::tours::backtrack::Narrow;
+                $body
+            }
+            $crate::tours::backtrack::Kernel::Wide => {
+                type $kernel = $crate::tours::backtrack::Wide;
+                $body
+            }
+            $crate::tours::backtrack::Kernel::Lists => {
+                type $kernel = $crate::tours::backtrack::Lists;
+                $body
+            }
         }
     };
 }
-pub(super) use {bitboard::Bitboard, with_kernel};
+pub(super) use with_kernel;
 
 /// The most vertices that backtracking takes.
 pub(super) const MAX_VERTICES: usize = 10_000;

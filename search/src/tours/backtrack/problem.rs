@@ -1,6 +1,6 @@
 //! A set of tours as a few searches for cycles, with the symmetric repeats left out.
 
-use super::{Bitboard, Links, Partial};
+use super::{Kernel, Links, Narrow, Partial, Wide};
 use crate::tours::colouring::Colouring;
 use crate::tours::moves::{FixedEnds, Neighbours, Permutation};
 
@@ -141,8 +141,13 @@ impl Problem {
         self.ends.is_some()
     }
 
-    pub fn fits_bitboard(&self) -> bool {
-        self.vertices() <= Bitboard::VERTICES
+    /// The fastest that can hold it.
+    pub fn kernel(&self) -> Kernel {
+        match self.vertices() {
+            ..=Narrow::MAX_VERTICES => Kernel::Narrow,
+            vertices if vertices <= Wide::MAX_VERTICES => Kernel::Wide,
+            _ => Kernel::Lists,
+        }
     }
 
     /// The graph in which a root searches.

@@ -89,7 +89,7 @@ impl Units {
         let units = if problem.roots.len() * problem.vertices() > 1 << 18 {
             (0..problem.roots.len()).map(|root| Unit { root, moves: Vec::new(), copies: 1 }).collect()
         } else {
-            with_kernel!(problem, Kernel => split::<Kernel>(&problem, wanted))
+            with_kernel!(problem, P => split::<P>(&problem, wanted))
         };
         Self { problem, units }
     }

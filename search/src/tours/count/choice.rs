@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Planned;
 use crate::job::{Combine, Limits, Plan};
-use crate::tours::backtrack::{self, Counting, Problem};
+use crate::tours::backtrack::{self, Counting, Kernel, Problem};
 use crate::tours::moves::FixedEnds;
 use crate::tours::single::SingleSquare;
 use crate::tours::sweep::{self, Ends, Shape};
@@ -15,7 +15,7 @@ use crate::tours::{Leap, Method, Moves, Tours, obstacle};
 /// A search this short is over before a sweep could be planned.
 pub(super) const TINY_SECONDS: f64 = 0.002;
 
-/// About what it costs to estimate a search that is too large for a bitboard.
+/// About what it costs to estimate a search that is too large for the narrow bitboard.
 const PROBE_SECONDS: f64 = 0.02;
 
 /// The longest search that `auto` starts where the sweep is refused.
@@ -99,7 +99,7 @@ impl Chooser<'_> {
         let problem =
             if tours.closed { Problem::cycles(graph, group) } else { Problem::paths(graph, ends, group) };
         let search_seconds = LazyCell::new(|| problem.estimate_seconds());
-        let is_slow_to_probe = !problem.fits_bitboard() && !problem.roots.is_empty();
+        let is_slow_to_probe = problem.kernel() != Kernel::Narrow && !problem.roots.is_empty();
         if self.method == Method::Auto && (is_slow_to_probe || *search_seconds > TINY_SECONDS) {
             let sweep = self.sweep(tours, moves, ends);
             let to_beat = match &sweep {

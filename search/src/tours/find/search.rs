@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::Finding;
-use crate::tours::backtrack::{Lists, Partial, Step, Walk, with_kernel};
+use crate::tours::backtrack::{Kernel, Lists, Partial, Step, Walk, with_kernel};
 use crate::tours::list::Search;
 
 /// The work that the short searches may do in all, in branches times vertices: under a second.
@@ -39,7 +39,12 @@ pub(super) fn with_restarts(search: &Search, random: &mut ChaCha8Rng) -> Option<
 fn exhaust<P: Partial>(search: &Search, work: u64) -> Result<Vec<u32>, Finding> {
     let problem = &search.problem;
     let vertices = problem.vertices() as u64;
-    let mut branches = work / if problem.fits_bitboard() { 64 } else { vertices + 400 };
+    let mut branches = work
+        / match problem.kernel() {
+            Kernel::Narrow => 64,
+            Kernel::Wide => 160,
+            Kernel::Lists => vertices + 400,
+        };
     for root in 0..problem.roots.len() {
         branches = branches.checked_sub(vertices / 8).ok_or(Finding::GaveUp)?;
         let Some(mut partial) = problem.start::<P>(root) else { continue };
@@ -55,5 +60,5 @@ fn exhaust<P: Partial>(search: &Search, work: u64) -> Result<Vec<u32>, Finding> 
 
 /// One search that leaves nothing out, for as long as it may run.
 pub(super) fn to_the_end(search: &Search, work: u64) -> Result<Vec<u32>, Finding> {
-    with_kernel!(search.problem, Kernel => exhaust::<Kernel>(search, work))
+    with_kernel!(search.problem, P => exhaust::<P>(search, work))
 }
