@@ -52,5 +52,10 @@ pub use piece::{Leap, Piece};
 pub use question::{Ask, Counted, Method, Question};
 pub use spec::{Board, Tours};
 
+/// The count that a method gives, before it is told what that means.
+fn bare_count(value: crate::BigUint) -> crate::job::Count {
+    crate::job::Count { index: 0, value, definition: String::new(), work: None, published: None }
+}
+
 /// The most squares of a tour that is found or checked: 16384x16384.
 pub const MAX_TOUR_SQUARES: u64 = 1 << 28;

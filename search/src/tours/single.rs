@@ -1,5 +1,6 @@
 //! The board of one square, whose only tour makes no move.
 
+use super::bare_count;
 use crate::job::{CheckError, Combine, Context, Count, Output, Plan, RunError, Stage, Tally, Task};
 
 /// Counts or lists that tour.
@@ -25,13 +26,6 @@ impl Plan for SingleSquare {
     }
 
     fn counts(&self, tallies: &[Tally]) -> Result<Vec<Count>, CheckError> {
-        let count = |tally: &Tally| Count {
-            index: 0,
-            value: tally.get(0),
-            definition: String::new(),
-            work: None,
-            published: None,
-        };
-        Ok(tallies.iter().filter(|_| self.0 == Combine::Sum).map(count).collect())
+        Ok(tallies.iter().filter(|_| self.0 == Combine::Sum).map(|tally| bare_count(tally.get(0))).collect())
     }
 }

@@ -56,6 +56,19 @@ fn by_start() {
 }
 
 #[test]
+fn one_sweep_for_every_start_equals_a_sweep_from_each() {
+    // These have passes of many units, mirrors that keep and that swap colours, no mirror, and counts past 128 bits.
+    for tours in [on("6x7"), on("5x9"), on("5x8").to("c2"), on("3x90")] {
+        let (moves, by_start) =
+            (tours.moves().unwrap(), tours.counts(Counted::ByStart, Method::Sweep).unwrap());
+        for start in (0..moves.vertices()).step_by(moves.vertices() / 6 + 2) {
+            let from = tours.clone().from(moves.name(start as u32));
+            assert_eq!(by_start[start + 1].value, from.count().unwrap(), "{}", from.describe());
+        }
+    }
+}
+
+#[test]
 fn boards_with_holes() {
     let boards = [(".../.#./...", 16, 1), ("...../...../...../...../#....", 8584, 30)];
     for (board, open, closed) in boards {

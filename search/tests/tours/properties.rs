@@ -122,6 +122,12 @@ proptest! {
     }
 
     #[test]
+    fn one_sweep_for_every_start_equals_backtrack(tours in with_ends(prop_oneof![3 => boards(26), 1 => graphs(15)])) {
+        let tours = Tours { closed: false, from: None, ..tours };
+        prop_assert_eq!(counts(&tours, Counted::ByStart, Method::Sweep), counts(&tours, Counted::ByStart, Method::Backtrack));
+    }
+
+    #[test]
     fn by_start_agrees_with_the_listing(tours in with_ends(boards(12)), method in select(&METHODS[..])) {
         let tours = Tours { closed: false, from: None, ..tours };
         let mut expected = vec![0; tours.moves().unwrap().vertices() + 1];

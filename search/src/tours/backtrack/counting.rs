@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 
 use super::{Links, Lists, Partial, Problem, Step, Units, with_kernel};
 use crate::job::{CheckError, Context, Count, Output, Plan, RunError, Stage, Tally, Task, Work};
+use crate::tours::bare_count;
 
 /// What each tour adds to a count, if not 1; `None` if that overflows. The problem's symmetries keep it.
 pub type Weigh = Box<dyn Fn(&Links) -> Option<u128> + Send + Sync>;
@@ -92,6 +93,6 @@ impl Plan for Counting {
             value += sum / times;
         }
         let work = self.stats.then(|| Work::Total { measure: "branches", amount: tally.get(BRANCHES) });
-        Ok(vec![Count { index: 0, value, definition: String::new(), work, published: None }])
+        Ok(vec![Count { work, ..bare_count(value) }])
     }
 }

@@ -8,15 +8,15 @@ use std::sync::Arc;
 
 use super::choice::{CAUTION, TINY_SECONDS};
 use super::quotient::Quotient;
-use super::{Chooser, Plans, sequence, total_work};
+use super::{Chooser, Plans, sequence};
 use crate::board::Square;
-use crate::job::{Count, Estimate, Plan, PlanError};
+use crate::job::{Estimate, Plan, PlanError};
 use crate::tours::backtrack::{Counting, Links, Problem, Weigh};
 use crate::tours::colouring::Colouring;
 use crate::tours::moves::{Neighbours, Permutation};
 use crate::tours::spec::invalid;
 use crate::tours::sweep::{self, Ends, Shape};
-use crate::tours::{Method, Moves, Tours, obstacle};
+use crate::tours::{Method, Moves, Tours, bare_count, obstacle};
 
 /// The most squares that are counted up to symmetry.
 const MAX_SQUARES: usize = 1024;
@@ -60,13 +60,7 @@ impl Term {
         };
         Some(sequence(ends.iter().map(plan).collect::<Option<_>>()?, |counts| {
             let value = counts.iter().map(|count| &count.value).sum();
-            Ok(vec![Count {
-                index: 0,
-                value,
-                definition: String::new(),
-                work: total_work(&counts),
-                published: None,
-            }])
+            Ok(vec![bare_count(value)])
         }))
     }
 }

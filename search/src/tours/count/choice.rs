@@ -35,6 +35,13 @@ pub struct Chooser<'a> {
     pub limits: &'a Limits,
 }
 
+/// The board as the sweep takes any graph.
+pub(super) fn shape(moves: &Moves) -> Shape {
+    let squares =
+        moves.squares().map(|squares| squares.iter().map(|square| (square.row, square.col)).collect());
+    Shape::Graph { neighbours: moves.neighbours.clone(), squares }
+}
+
 fn sweep_ends(closed: bool, ends: FixedEnds) -> Ends {
     if closed { Ends::Closed } else { Ends::Open { fixed: ends.iter().collect() } }
 }
@@ -51,10 +58,7 @@ impl Chooser<'_> {
         if let Some(size) = tours.board.whole().filter(|_| ends.iter().next().is_none()) {
             return self.strip(tours, size.rows, size.cols..=size.cols);
         }
-        let squares =
-            moves.squares().map(|squares| squares.iter().map(|square| (square.row, square.col)).collect());
-        let shape = Shape::Graph { neighbours: moves.neighbours.clone(), squares };
-        sweep::plan(&shape, &sweep_ends(tours.closed, ends), self.limits)
+        sweep::plan(&shape(moves), &sweep_ends(tours.closed, ends), self.limits)
     }
 
     /// A search with nothing to visit.

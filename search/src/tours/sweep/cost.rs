@@ -87,11 +87,16 @@ type ApexCase = (usize, i64);
 /// An end that may lie anywhere lets through patterns that the model rules out. Fitted, like the curves.
 const SLOWNESS_BY_FREE_ENDS: [f64; 3] = [1.0, 1.5, 1.7];
 
+/// A tagged pattern has an end placed, so each tag adds only a part of a layer: less once a fixed end is placed too.
+const TAGGED_SHARES: [f64; 2] = [0.7, 0.35];
+
 /// The sizes of one route's layers and groups.
 pub struct Model<'a> {
     route: &'a Route,
     /// The [`apex`] states that can occur before each step, and after the last, as bits.
     apex_states: Vec<u8>,
+    /// By how much tags multiply each of those layers.
+    copies: Vec<f64>,
     /// Frontiers repeat along a board.
     known_groups: HashMap<(Vec<Vertex>, usize, u8), f64>,
     /// The layer before each step, and after the last.
@@ -102,7 +107,12 @@ impl<'a> Model<'a> {
     /// Works out every layer.
     pub fn new(route: &'a Route) -> Self {
         let apex_states = apex_states(route);
-        let mut model = Self { route, apex_states, known_groups: HashMap::new(), layers: Vec::new() };
+        let copies = |step| {
+            let share = TAGGED_SHARES[usize::from(route.fixed.iter().any(|&fixed| fixed < step))];
+            1.0 + share * (route.tags.before(step).len() - 1) as f64
+        };
+        let copies = (0..=route.len()).map(copies).collect();
+        let mut model = Self { route, apex_states, copies, known_groups: HashMap::new(), layers: Vec::new() };
         model.layers = model.all_layers();
         model
     }
@@ -120,10 +130,12 @@ impl<'a> Model<'a> {
             let entry = known.entry((self.describe(route.involved(&(step..step)), step), balance, states));
             let full = *entry.or_insert_with_key(|(vertices, ..)| self.layer(vertices, balance, states));
             let (done, left) = (f64::from(step) / widest, f64::from(route.len() - step) / widest);
-            let scale = |from_start, to_end| curve(from_start, done).min(curve(to_end, left));
+            let copies = self.copies[step as usize];
+            let scale = |from_start, to_end| copies * curve(from_start, done).min(curve(to_end, left));
             LayerSize {
                 patterns: 1.0 + full.patterns * scale(&PATTERNS_FROM_START, &PATTERNS_TO_END),
                 counters: 1.0 + full.counters * scale(&COUNTERS_FROM_START, &COUNTERS_TO_END),
+                unscaled_counters: copies * full.counters,
                 bits,
                 ..full
             }
@@ -168,7 +180,7 @@ impl<'a> Model<'a> {
                 .flat_map(|balance| [idle, idle.saturating_sub(1)].map(|ends| counters(balance, ends)));
             self.known_groups.insert(key.clone(), groups.fold(0.0, f64::max));
         }
-        self.known_groups[&key]
+        self.copies[step as usize] * self.known_groups[&key]
     }
 
     fn apex_cases(&self, states: u8) -> Vec<ApexCase> {

@@ -24,6 +24,9 @@ const MANY_LIMBS: usize = 32;
 /// Many limbs are taken only while a layer of them stays in the cache.
 const CACHE_BYTES: usize = 1 << 20;
 
+/// Patterns of finished tours, which differ in their tags, each with its count.
+pub type Finished = Vec<(u64, BigUint)>;
+
 /// The buffers that a thread uses for one group after another.
 #[derive(Default)]
 pub struct Workspace {
@@ -40,6 +43,8 @@ pub struct Group<'a> {
     pub records: &'a [Record<'a>],
     /// The patterns that can finish a tour after the pass, if these are known.
     pub finish: Option<&'a [u64]>,
+    /// The tags that its outputs can carry.
+    pub tags: &'a [u64],
     /// The slots of the pass.
     pub layout: &'a Layout,
     /// Its steps.
@@ -55,8 +60,8 @@ pub struct Group<'a> {
 }
 
 impl<'a> Group<'a> {
-    /// Posts the group's outputs, and returns the number of tours that it finished.
-    pub fn run(&self, workspace: &mut Workspace, outbox: &mut Outbox) -> Result<BigUint, RunError> {
+    /// Posts the group's outputs, and returns the tours that it finished.
+    pub fn run(&self, workspace: &mut Workspace, outbox: &mut Outbox) -> Result<Finished, RunError> {
         let program = &mut workspace.program;
         let needed = self.simd.run(
             #[inline(always)]
@@ -65,12 +70,13 @@ impl<'a> Group<'a> {
                     self.steps,
                     self.inputs().map(|records| records[0].address.pattern),
                     self.finish,
+                    self.tags,
                 );
                 self.needed_bits(program)
             },
         )?;
         match needed {
-            _ if program.layers[0].kept.is_empty() => Ok(BigUint::ZERO),
+            _ if program.layers[0].kept.is_empty() => Ok(Finished::new()),
             ..=16 => self.run_in::<u16>(workspace, outbox),
             17..=32 => self.run_in::<u32>(workspace, outbox),
             33..=64 => self.run_in::<u64>(workspace, outbox),
@@ -82,6 +88,11 @@ impl<'a> Group<'a> {
     #[inline(always)]
     fn inputs(&self) -> impl Iterator<Item = &'a [Record<'a>]> + use<'a> {
         self.records.chunk_by(|a, b| a.address.pattern == b.address.pattern)
+    }
+
+    #[inline(always)]
+    fn is_finished(&self, pattern: u64) -> bool {
+        Some(self.layout.untagged(pattern)) == self.finished
     }
 
     /// No counter of the pass, and no sum of a block, is longer than this.
@@ -105,17 +116,17 @@ impl<'a> Group<'a> {
         &self,
         workspace: &mut Workspace,
         outbox: &mut Outbox,
-    ) -> Result<BigUint, RunError> {
+    ) -> Result<Finished, RunError> {
         self.simd.run(
             #[inline(always)]
             || {
                 let (outputs, counters) = self.sweep::<W>(workspace, Record::add_to)?;
-                let mut tours = BigUint::ZERO;
+                let mut tours = Finished::new();
                 for &index in &outputs.kept {
                     let (pattern, block) =
                         (outputs.patterns[index as usize], &counters[outputs.block(index)]);
-                    if Some(pattern) == self.finished {
-                        tours += block[0].into();
+                    if self.is_finished(pattern) {
+                        tours.push((pattern, Into::<u128>::into(block[0]).into()));
                     } else {
                         outbox.post_counters(pattern, |out, address| {
                             record::write(out, address, &block[address.span()])
@@ -133,7 +144,7 @@ impl<'a> Group<'a> {
         needed: u32,
         workspace: &mut Workspace,
         outbox: &mut Outbox,
-    ) -> Result<BigUint, RunError> {
+    ) -> Result<Finished, RunError> {
         let terms = self
             .inputs()
             .map(|records| records.iter().map(|record| record.address.span().len() as u128).sum());
@@ -153,12 +164,12 @@ impl<'a> Group<'a> {
         let in_many = if fits { beyond_few.next_multiple_of(MANY_LIMBS * limb_bytes).min(width) } else { 0 };
         self.sweep_limbs::<MANY_LIMBS>(0..in_many, limb_bytes, workspace, &mut wide, stride)?;
         self.sweep_limbs::<FEW_LIMBS>(in_many..width, limb_bytes, workspace, &mut wide, stride)?;
-        let (outputs, mut tours) = (&workspace.program.layers[self.steps.len()], BigUint::ZERO);
+        let (outputs, mut tours) = (&workspace.program.layers[self.steps.len()], Finished::new());
         for &index in &outputs.kept {
             let (pattern, block) = (outputs.patterns[index as usize], outputs.block(index));
             let block = &wide[block.start * stride..block.end * stride];
-            if Some(pattern) == self.finished {
-                tours += BigUint::from_bytes_le(block);
+            if self.is_finished(pattern) {
+                tours.push((pattern, BigUint::from_bytes_le(block)));
             } else {
                 outbox.post_counters(pattern, |out, address| {
                     let Range { start, end } = address.span();

@@ -18,6 +18,7 @@ mod refusal;
 mod route;
 mod run;
 mod schedule;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod word;

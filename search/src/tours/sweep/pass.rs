@@ -2,14 +2,18 @@
 //!
 //! A pattern is a `u64` of two-bit slots. Slot 0 has the [`apex`] state. Each other slot has the number of
 //! edges, 0 to 2, that one vertex has so far. Slots are in the order of the loose ends, and differ by pass.
+//! The top slots may hold a [tag](super::tags).
 
 use std::ops::Range;
 
 use super::route::{Route, apex};
 
-/// The most vertices that one pass can involve.
-pub const SLOTS: usize = 31;
 const LOW_BITS: u64 = 0x5555_5555_5555_5555;
+
+/// The most vertices that one pass can involve.
+pub fn slots(route: &Route) -> usize {
+    31 - route.tags.slots() as usize
+}
 
 /// The low bit of each slot that is a loose end.
 #[inline(always)]
@@ -113,14 +117,21 @@ pub struct Layout {
     mirrored: u64,
     /// 1 if the pass is folded by a mirror that swaps the colours, and so the colour of a placed end.
     recolours: u64,
+    /// The bits of the tag, which are the same in every layout.
+    tag: u64,
 }
 
 impl Layout {
     /// A `folded` pass starts and ends on symmetric frontiers, and runs one of each two mirror-image groups.
     pub fn new(route: &Route, steps: &Range<u32>, folded: bool) -> Self {
         let recolours = folded && route.image(0).is_some_and(|image| route.colour(image) != route.colour(0));
-        let mut layout =
-            Self { vertices: route.involved(steps), idle: 0, mirrored: 0, recolours: recolours.into() };
+        let mut layout = Self {
+            vertices: route.involved(steps),
+            idle: 0,
+            mirrored: 0,
+            recolours: recolours.into(),
+            tag: route.tags.mask(),
+        };
         for (slot, &vertex) in layout.vertices.iter().enumerate() {
             let bits = 3 << (2 * slot + 2);
             let touched =
@@ -137,6 +148,12 @@ impl Layout {
 
     fn low_bit(&self, vertex: u32) -> u64 {
         self.vertices.iter().position(|&other| other == vertex).map_or(0, |slot| 4 << (2 * slot))
+    }
+
+    /// `pattern` without its tag.
+    #[inline(always)]
+    pub fn untagged(&self, pattern: u64) -> u64 {
+        pattern & !self.tag
     }
 
     /// Sorts patterns by their groups.
@@ -172,7 +189,7 @@ impl Layout {
 
     /// Rewrites patterns for the slots of `other`, a neighbouring pass.
     pub fn translation(&self, other: &Self) -> Translation {
-        let mut runs = vec![(3, 0)];
+        let mut runs = vec![(3 | self.tag, 0)];
         for &vertex in &self.vertices {
             let (from, to) = (self.low_bit(vertex), other.low_bit(vertex));
             let turn = to.trailing_zeros().wrapping_sub(from.trailing_zeros()) % 64;
@@ -194,6 +211,10 @@ impl Layout {
         let edges: Vec<_> = route.later_edges(vertex).map(edge).collect();
         let to_apex = |change| (Choice { ends: 1, ..Choice::of_apex(change) }, false);
         let mut last: Vec<_> = route.apex_changes(vertex).into_iter().map(to_apex).collect();
+        if let Some(tag) = route.tags.of(vertex) {
+            let tagging = Choice { mask: self.tag, value: 0, delta: tag, ends: 0 };
+            last.extend(last.clone().into_iter().map(|(end, odd)| (end.and(tagging), odd)));
+        }
         let (own, free) = (self.low_bit(vertex), !route.fixed.contains(&vertex));
         last.extend(edges.iter().filter(|_| free));
         let having = |count: u64| Choice {

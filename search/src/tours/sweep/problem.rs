@@ -43,12 +43,22 @@ pub enum Ends {
         /// Up to two distinct vertices of a [`Shape::Graph`] that must be ends.
         fixed: Vec<u32>,
     },
+    /// The same paths of a [`Shape::Graph`]. After their count comes, for each class, that of the paths that end
+    /// on one vertex of it.
+    OpenByEnd {
+        /// As above. These vertices have no class.
+        fixed: Vec<u32>,
+        /// The class of each vertex, from 0. The caller knows that those of a class end equally many paths.
+        classes: Vec<Option<u32>>,
+    },
 }
 
 impl Shape {
     pub(super) fn check(&self, ends: &Ends) -> Result<(), PlanError> {
-        let fixed = if let Ends::Open { fixed } = ends { &fixed[..] } else { &[] };
+        let fixed =
+            if let Ends::Open { fixed } | Ends::OpenByEnd { fixed, .. } = ends { &fixed[..] } else { &[] };
         let marked = if let Ends::OddClosed { marked } = ends { &marked[..] } else { &[] };
+        let classes = if let Ends::OpenByEnd { classes, .. } = ends { Some(classes) } else { None };
         let fault = match self {
             Self::Strip { width, lengths, .. }
                 if *width == 0 || *lengths.start() == 0 || lengths.is_empty() =>
@@ -56,7 +66,9 @@ impl Shape {
                 "the board has no squares"
             }
             Self::Strip { .. } if !fixed.is_empty() => "a range of boards cannot have fixed ends",
-            Self::Strip { .. } if !marked.is_empty() => "a range of boards cannot have marked edges",
+            Self::Strip { .. } if !marked.is_empty() || classes.is_some() => {
+                "a range of boards cannot have marked edges or classes"
+            }
             Self::Strip { .. } => return Ok(()),
             Self::Graph { neighbours, .. } if neighbours.is_empty() => "the graph has no vertices",
             Self::Graph { neighbours, .. } if !is_undirected(neighbours) => {
@@ -71,6 +83,11 @@ impl Shape {
             Self::Graph { neighbours, .. } if fixed.iter().any(|&end| end as usize >= neighbours.len()) => {
                 "an end is not a vertex of the graph"
             }
+            Self::Graph { neighbours, .. }
+                if classes.is_some_and(|classes| !are_classes(classes, neighbours.len(), fixed)) =>
+            {
+                "the classes do not fit the graph"
+            }
             Self::Graph { .. } if fixed.len() > 2 || matches!(fixed, [a, b] if a == b) => {
                 "a tour has two distinct ends"
             }
@@ -78,6 +95,12 @@ impl Shape {
         };
         Err(PlanError::Invalid(fault.into()))
     }
+}
+
+fn are_classes(classes: &[Option<u32>], vertices: usize, fixed: &[u32]) -> bool {
+    classes.len() == vertices
+        && classes.iter().flatten().all(|&class| (class as usize) < vertices)
+        && fixed.iter().all(|&end| classes[end as usize].is_none())
 }
 
 fn has_edge(neighbours: &[Vec<u32>], (from, to): (u32, u32)) -> bool {

@@ -122,9 +122,16 @@ pub struct Program {
 }
 
 impl Program {
-    /// Plans `steps` from distinct `inputs`. Given the patterns that can `finish`, it keeps only the way to them.
+    /// Plans `steps` from distinct `inputs`. Given the patterns that can `finish`, it keeps only the way to them,
+    /// with any of `tags`.
     #[inline(always)]
-    pub fn plan(&mut self, steps: &[Step], inputs: impl Iterator<Item = u64>, finish: Option<&[u64]>) {
+    pub fn plan(
+        &mut self,
+        steps: &[Step],
+        inputs: impl Iterator<Item = u64>,
+        finish: Option<&[u64]>,
+        tags: &[u64],
+    ) {
         self.layers.resize_with(steps.len() + 1, Layer::default);
         self.layers[0].patterns.clear();
         self.layers[0].patterns.extend(inputs);
@@ -134,7 +141,9 @@ impl Program {
         let outputs = &self.layers[steps.len()].patterns;
         self.wanted.clear();
         self.wanted.resize(outputs.len(), finish.is_none());
-        for &pattern in finish.unwrap_or_default() {
+        for pattern in
+            tags.iter().flat_map(|tag| finish.unwrap_or_default().iter().map(move |pattern| pattern | tag))
+        {
             if let Some(wanted) = self.wanted.get_mut(*self.numbering.entry(outputs, pattern) as usize) {
                 *wanted = true;
             }

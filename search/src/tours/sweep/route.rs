@@ -1,6 +1,7 @@
 //! A graph with its vertices numbered in the order in which the sweep takes them.
 
 use super::Ends;
+use super::tags::Tags;
 
 /// Which ends of an open tour have been placed. An open tour is a cycle through one more vertex, the apex,
 /// which is a loose end while exactly one end is placed.
@@ -43,6 +44,8 @@ pub struct Route {
     pub fixed: Vec<u32>,
     /// The edges of which a tour must use an odd number, if that is asked: sorted, each with its earlier end first.
     pub marked: Option<Vec<(u32, u32)>>,
+    /// The vertices whose tours are counted apart.
+    pub tags: Tags,
     /// Tours are counted of the first so many vertices, for each of these, ascending. The last is all of them.
     pub stops: Vec<u32>,
 }
@@ -65,18 +68,24 @@ impl Route {
             end_colours: Vec::new(),
             fixed: Vec::new(),
             marked: None,
+            tags: Tags::default(),
             neighbours,
             stops,
         };
         match ends {
             Ends::Closed => {}
             Ends::OddClosed { marked } => route.marked = Some(mapped_edges(marked, &step)),
-            Ends::Open { fixed } => {
+            Ends::Open { fixed } | Ends::OpenByEnd { fixed, .. } => {
                 route.fixed = mapped(fixed, &step);
                 route.end_colours = route.possible_end_colours();
             }
         }
         route.mirror = route.mirror.take().filter(|mirror| route.is_symmetry(mirror));
+        if let Ends::OpenByEnd { classes, .. } = ends {
+            let classes: Vec<_> = in_order().map(|vertex| classes[vertex]).collect();
+            route.mirror.take_if(|mirror| !mirror.iter().map(|&image| &classes[image as usize]).eq(&classes));
+            route.tags = Tags::new(&classes, |vertex| route.image(vertex));
+        }
         route
     }
 

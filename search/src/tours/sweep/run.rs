@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use num_bigint::BigUint;
 
-use super::group::{Group, Workspace};
+use super::group::{Finished, Group, Workspace};
 use super::pass::{self, Dealer, Layout, Step};
 use super::post::{Destination, Kind, Outbox, Post, Staging};
 use super::record::{self, Address, PADDING};
@@ -11,8 +11,10 @@ use super::route::Route;
 use super::schedule::{Direction, Schedule};
 use crate::Simd;
 use crate::job::{Cancel, CheckError, Context, Count, Estimate, Output, Plan, RunError, Stage, Tally, Task};
+use crate::tours::bare_count;
 
 /// A planned sweep. A stage's tally has a slot for each of its legs, with the tours that the leg finished.
+/// Those that carry tags follow, after the slot of the last leg.
 pub struct Sweep {
     /// The graph.
     pub route: Route,
@@ -68,7 +70,11 @@ impl Sweep {
             let leg = Leg { sweep: self, number, pass, layout, steps, finished, unit, simd, cancel };
             match direction {
                 Direction::Backward => leg.trace_back(&mut post, buffers)?,
-                Direction::Forward => tally.add(slot, leg.count(&mut post, buffers)?),
+                Direction::Forward => {
+                    for (pattern, tours) in leg.count(&mut post, buffers)? {
+                        tally.add(slot + self.route.tags.read(pattern), tours);
+                    }
+                }
             }
         }
         Ok(())
@@ -129,7 +135,7 @@ impl Leg<'_> {
         )
     }
 
-    fn count(&self, post: &mut Post, buffers: &mut Buffers) -> Result<BigUint, RunError> {
+    fn count(&self, post: &mut Post, buffers: &mut Buffers) -> Result<Finished, RunError> {
         let (schedule, idle) = (&self.sweep.schedule, self.layout.idle);
         let live = (self.pass >= schedule.first_pruned).then(|| self.live_patterns(post)).transpose()?;
         let mut blocks = post.take(self.number, Kind::Counters);
@@ -145,7 +151,8 @@ impl Leg<'_> {
         let next = Some(self.pass + 1).filter(|&next| next < schedule.passes.len());
         let legs = Vec::from_iter(next.map(|next| schedule.forward_leg(next)));
         let destination = self.destination(next.unwrap_or(self.pass), Kind::Counters, legs);
-        let (mut outbox, mut tours) = (Outbox::new(post, &mut buffers.staging, destination), BigUint::ZERO);
+        let (mut outbox, mut tours) = (Outbox::new(post, &mut buffers.staging, destination), Finished::new());
+        let tags = &self.sweep.route.tags.before(schedule.passes[self.pass].steps.end);
         for records in records.chunk_by(|a, b| a.address.pattern & idle == b.address.pattern & idle) {
             let key = records[0].address.pattern & idle;
             let finish = live.as_ref().map(|live| {
@@ -159,6 +166,7 @@ impl Leg<'_> {
                 let group = Group {
                     records,
                     finish,
+                    tags,
                     layout,
                     steps,
                     finished: *finished,
@@ -166,7 +174,7 @@ impl Leg<'_> {
                     simd: *simd,
                     cancel,
                 };
-                tours += group.run(&mut buffers.workspace, &mut outbox)?;
+                tours.extend(group.run(&mut buffers.workspace, &mut outbox)?);
             }
         }
         outbox.flush()?;
@@ -198,15 +206,22 @@ impl Plan for Sweep {
     }
 
     fn counts(&self, tallies: &[Tally]) -> Result<Vec<Count>, CheckError> {
-        let count = |(&stop, index): (&u32, u64)| {
+        let mut counts = Vec::new();
+        for &stop in &self.route.stops {
             let leg =
                 self.schedule.forward_leg(self.schedule.passes.partition_point(|pass| pass.steps.end < stop));
             let stage = self.schedule.stage_of(leg);
             let tally = tallies.get(stage).ok_or_else(|| CheckError("a stage has no tally".into()))?;
-            let value = tally.get(leg - self.schedule.legs_of(stage).start);
-            Ok(Count { index, value, definition: String::new(), work: None, published: None })
-        };
-        self.route.stops.iter().zip(self.first_index..).map(count).collect()
+            for tag in 0..=self.route.tags.classes {
+                let sum = tally.get(leg - self.schedule.legs_of(stage).start + tag as usize);
+                let (index, copies) = (self.first_index + counts.len() as u64, self.route.tags.copies(tag));
+                if &sum % copies != BigUint::ZERO {
+                    return Err(CheckError(format!("two mirror images end {sum} tours between them")));
+                }
+                counts.push(Count { index, ..bare_count(sum / copies) });
+            }
+        }
+        Ok(counts)
     }
 
     fn estimate(&self) -> Option<Estimate> {

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::cost::{LayerSize, Model, frontier_widths};
-use super::pass::SLOTS;
+use super::pass::slots;
 use super::route::Route;
 use crate::job::{Estimate, Stage};
 
@@ -63,7 +63,8 @@ impl Schedule {
     /// The cheapest schedule whose groups fit `unit_memory`, or else the one that comes nearest.
     /// `None` if some step involves more vertices than a pattern has slots.
     pub fn new(route: &Route, unit_memory: u64) -> Option<Self> {
-        let widest = frontier_widths(route).into_iter().max().filter(|&widest| (widest as usize) < SLOTS)?;
+        let widest =
+            frontier_widths(route).into_iter().max().filter(|&widest| (widest as usize) < slots(route))?;
         let (cost, passes) = Cutter::new(route, unit_memory.max(1) as f64).cut()?;
         let first_pruned = passes.partition_point(|pass| pass.steps.end + 9 * widest / 4 < route.len());
         let mut schedule = Self { passes, first_pruned, cost, stages: Vec::new(), first_legs: Vec::new() };
@@ -175,7 +176,7 @@ impl<'a> Cutter<'a> {
                     active.extend((!active.contains(&other)).then_some(other));
                 }
                 let involved = (vertex + 1 - start + self.widths[vertex as usize + 1]) as usize;
-                if involved > SLOTS {
+                if involved > slots(self.route) {
                     break;
                 }
                 let pass = self.pass(start..vertex + 1, &active, involved - active.len());
