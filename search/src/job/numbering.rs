@@ -2,7 +2,7 @@
 
 /// Raised whenever any plan would number its units, or fill its tallies or blocks, differently.
 /// Builds that differ in it must not share a job.
-pub const NUMBERING: u32 = 1;
+pub const NUMBERING: u32 = 2;
 
 #[cfg(test)]
 mod tests {
@@ -89,6 +89,6 @@ mod tests {
         ] {
             witness.see_plan(&Tours::on(Size::new(rows, cols)).question(ask), run);
         }
-        assert_eq!((NUMBERING, witness.hash), (1, 7_440_452_536_554_177_565));
+        assert_eq!((NUMBERING, witness.hash), (2, 3_170_307_522_310_865_217));
     }
 }
