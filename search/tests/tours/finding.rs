@@ -46,6 +46,24 @@ fn a_tour_starts_or_ends_wherever_one_can() {
 }
 
 #[test]
+fn a_board_without_a_closed_tour_is_built_around_any_start() {
+    for (rows, cols) in [(3, 21), (23, 3), (4, 17), (4, 18), (19, 4), (5, 23), (7, 25), (21, 9), (23, 27)] {
+        let size = Size::new(rows, cols);
+        // The other squares are mirror images of these.
+        for square in size.squares().filter(|at| 2 * at.row < rows && 2 * at.col < cols) {
+            let across = if rows == 4 { square.row } else { square.col };
+            let can_start =
+                if size.area() % 2 == 1 { (square.row + square.col) % 2 == 0 } else { across == 0 };
+            assert_eq!(finds(&Tours::on(size).from(square), 3), can_start, "{size} from {square}");
+        }
+    }
+    // No search finds these.
+    for tours in [on("4x5000").from("azz1"), on("3x5001").to("ayy1"), on("1501").from("sg501")] {
+        assert!(finds(&tours, 0), "{}", tours.describe());
+    }
+}
+
+#[test]
 fn large_boards_are_searched() {
     let size = Size::new(120, 120);
     let is_hole = |row, col| (50..60).contains(&row) && (30..70).contains(&col);
@@ -53,7 +71,7 @@ fn large_boards_are_searched() {
     let king = on("30").leaping([Leap(0, 1), Leap(1, 1)]);
     for tours in [
         Tours::on(holed).closed(),
-        on("51").from("z26"),
+        on("51").from("z26").to("a1"),
         on("40").from("a1").to("b1"),
         on("12").closed().from("e5").to("f7"),
         king,

@@ -1,8 +1,10 @@
 //! A knight's tour of any rectangle that has one, in time linear in its squares.
 //!
-//! The board is cut into small blocks, and a search tours the first. A corner has only two moves within its block,
-//! so a tour that does not end there makes both. Each further block replaces one such move of its left or lower
+//! The board is cut into small blocks, and a search tours the one that holds the start. A corner has only two moves
+//! within its block, so a tour that does not end there makes both. Each further block replaces one such move of a
 //! neighbour with a detour through all its own squares. Blocks of one size share the same detour.
+
+use std::ops::Range;
 
 use rand_chacha::ChaCha8Rng;
 
@@ -31,6 +33,7 @@ struct Web {
 
 /// A change to a [`Web`] that takes in a block.
 struct Patch {
+    cycles: Vec<Vec<Offset>>,
     block: Web,
     /// Moves to add or remove that have a square outside the block.
     seams: Vec<(Offset, Offset)>,
@@ -62,33 +65,46 @@ impl Web {
 
 impl Patch {
     /// Toggles every move of `cycles`, each of which closes by itself.
-    fn new(size: Size, cycles: &[Vec<Offset>]) -> Self {
-        let mut patch = Self { block: Web::new(size), seams: Vec::new() };
-        for cycle in cycles {
+    fn new(size: Size, cycles: Vec<Vec<Offset>>) -> Self {
+        let (mut block, mut seams) = (Web::new(size), Vec::new());
+        let is_inside = |(row, col): Offset| size.contains(Square { row: row as u32, col: col as u32 });
+        for cycle in &cycles {
             for (&a, &b) in cycle.iter().zip(cycle.iter().cycle().skip(1)) {
-                if a.0.min(a.1).min(b.0).min(b.1) < 0 {
-                    patch.seams.push((a, b))
-                } else {
-                    patch.block.toggle(a, b)
-                }
+                if is_inside(a) && is_inside(b) { block.toggle(a, b) } else { seams.push((a, b)) }
             }
         }
-        patch
+        Self { cycles, block, seams }
+    }
+
+    fn mapped(&self, size: Size, image: impl Fn(Offset) -> Offset) -> Self {
+        Self::new(size, self.cycles.iter().map(|cycle| cycle.iter().copied().map(&image).collect()).collect())
     }
 
     /// Takes in a block to the right of one that is as high.
     fn rightward(size: Size, random: &mut ChaCha8Rng) -> Option<Self> {
         if size.rows == 4 {
             let mirrored = HALF_DETOUR.map(|(row, col)| (3 - row, col));
-            return Some(Self::new(size, &[HALF_DETOUR.to_vec(), mirrored.to_vec()]));
+            return Some(Self::new(size, vec![HALF_DETOUR.to_vec(), mirrored.to_vec()]));
         }
-        Some(Self::new(size, &[detour(size, random)?]))
+        Some(Self::new(size, vec![detour(size, random)?]))
     }
 
     /// Takes in a block above one that is as wide.
     fn upward(size: Size, random: &mut ChaCha8Rng) -> Option<Self> {
-        let turned = detour(Size::new(size.cols, size.rows), random)?;
-        Some(Self::new(size, &[turned.into_iter().map(|(row, col)| (col, row)).collect()]))
+        let turned = Self::rightward(Size::new(size.cols, size.rows), random)?;
+        Some(turned.mapped(size, |(row, col)| (col, row)))
+    }
+
+    /// A rightward patch, made to take in a block on the left.
+    fn leftward(&self) -> Self {
+        let size = self.block.size;
+        self.mapped(size, |(row, col)| (row, size.cols as i32 - 1 - col))
+    }
+
+    /// An upward patch, made to take in a block below.
+    fn downward(&self) -> Self {
+        let size = self.block.size;
+        self.mapped(size, |(row, col)| (size.rows as i32 - 1 - row, col))
     }
 }
 
@@ -125,47 +141,85 @@ fn detour(size: Size, random: &mut ChaCha8Rng) -> Option<Vec<Offset>> {
     Some([&[(0, -1)], &path[..], &[(2, -2)]].concat())
 }
 
-/// The size of the first block and the width of the later ones, on a board that is at least as wide as high.
-/// Later blocks above the first are 6 high.
-fn blocks(size: Size, closed: bool) -> (Size, u32) {
-    let first =
-        |side: u32, least: u32, step: u32| if side < least { side } else { least + (side - least) % step };
-    match size.rows {
-        3 if closed => (Size::new(3, first(size.cols, 10, 4)), 4),
-        3 => (Size::new(3, first(size.cols, 7, 4)), 4),
-        4 => (Size::new(4, first(size.cols, 5, 3)), 3),
-        _ => (Size::new(first(size.rows, 5, 6), first(size.cols, 5, 6)), 6),
+/// How one side of the board is cut into blocks.
+struct Cuts {
+    side: u32,
+    /// The block that is toured first.
+    first: Range<u32>,
+    /// The length of each other block.
+    step: u32,
+}
+
+impl Cuts {
+    /// The first block is at least `least` long where the side allows. It holds `start`, away from any other block.
+    fn new(side: u32, least: u32, step: u32, start: u32) -> Self {
+        let length = if side < least { side } else { least + (side - least) % step };
+        if length == side || start + 1 < length {
+            return Self { side, first: 0..length, step };
+        }
+        let end = side.min((start - 2) / step * step + length + step);
+        Self { side, first: end - length - step..end, step }
+    }
+
+    /// The rows and the columns of a board that is at least as wide as high.
+    fn of_board(size: Size, start: Option<Square>) -> [Self; 2] {
+        let (least, step) = match size.rows {
+            3 if start.is_none() => (10, 4),
+            3 => (7, 4),
+            4 => (5, 3),
+            _ => (5, 6),
+        };
+        let Square { row, col } = start.unwrap_or(Square { row: 0, col: 0 });
+        [Self::new(size.rows, 5, 6, row), Self::new(size.cols, least, step, col)]
+    }
+
+    fn first_length(&self) -> u32 {
+        self.first.end - self.first.start
+    }
+
+    /// Where each other block starts, outward from the first, with the patch that takes it in.
+    fn others<'a>(&self, onward: &'a Patch, back: &'a Patch) -> impl Iterator<Item = (u32, &'a Patch)> {
+        let after = (self.first.end..self.side).step_by(self.step as usize);
+        let before = (0..self.first.start).step_by(self.step as usize).rev();
+        after.map(move |at| (at, onward)).chain(before.map(move |at| (at, back)))
     }
 }
 
-/// A closed tour, or an open one from `start`, which is in the first block.
+/// A closed tour, or an open one from `start`.
 fn weave(size: Size, start: Option<Square>, random: &mut ChaCha8Rng) -> Option<Web> {
-    let (first, width) = blocks(size, start.is_none());
-    let (top, right) = (first.rows - 1, first.cols - 1);
-    let is_hook = |at: Square| {
-        (first.cols < size.cols && at.col == right && (at.row == 0 || (size.rows == 4 && at.row == top)))
-            || (first.rows < size.rows && at == Square { row: top, col: 0 })
+    let [rows, cols] = Cuts::of_board(size, start);
+    let (first, bottom, left) =
+        (Size::new(rows.first_length(), cols.first_length()), rows.first.start, cols.first.start);
+    let on_board = |at: Square| Square { row: at.row + bottom, col: at.col + left };
+    // The corners whose moves other blocks replace.
+    let is_hook = |Square { row, col }| {
+        let faces_block = |cuts: &Cuts, at| {
+            (at == cuts.first.start && at > 0) || (at + 1 == cuts.first.end && at + 1 < cuts.side)
+        };
+        (faces_block(&cols, col) && (row == bottom || (size.rows == 4 && row == 3)))
+            || (faces_block(&rows, row) && col == left)
     };
-    if start.is_some_and(|start| !first.contains(start) || is_hook(start)) {
-        return None;
-    }
-    let may_end = |at: Square| !is_hook(at) && !obstacle::is_inner_of_four(size, at);
-    let path = tour_block(first, start, may_end, random)?;
+    let may_end = |at| !is_hook(on_board(at)) && !obstacle::is_inner_of_four(size, on_board(at));
+    let start_within = start.map(|at| Square { row: at.row - bottom, col: at.col - left });
+    let mut path = tour_block(first, start_within, may_end, random)?;
+    path.iter_mut().for_each(|(row, col)| (*row, *col) = (*row + bottom as i32, *col + left as i32));
     let mut web = Web::new(size);
     let closing = start.is_none().then(|| (path[0], path[path.len() - 1]));
     path.windows(2).map(|pair| (pair[0], pair[1])).chain(closing).for_each(|(a, b)| web.toggle(a, b));
-    let fill_row = |web: &mut Web, row: u32, patch: &Patch| {
-        (first.cols..size.cols).step_by(width as usize).for_each(|col| web.apply(patch, Square { row, col }));
+    let fill_row = |web: &mut Web, row: u32, rightward: &Patch, leftward: &Patch| {
+        cols.others(rightward, leftward).for_each(|(col, patch)| web.apply(patch, Square { row, col }));
     };
     if first.cols < size.cols {
-        fill_row(&mut web, 0, &Patch::rightward(Size::new(first.rows, width), random)?);
+        let rightward = Patch::rightward(Size::new(first.rows, cols.step), random)?;
+        fill_row(&mut web, bottom, &rightward, &rightward.leftward());
     }
     if first.rows < size.rows {
-        let (upward, rightward) =
-            (Patch::upward(Size::new(6, first.cols), random)?, Patch::rightward(Size::new(6, 6), random)?);
-        for row in (first.rows..size.rows).step_by(6) {
-            web.apply(&upward, Square { row, col: 0 });
-            fill_row(&mut web, row, &rightward);
+        let upward = Patch::upward(Size::new(rows.step, first.cols), random)?;
+        let rightward = Patch::rightward(Size::new(rows.step, cols.step), random)?;
+        let leftward = rightward.leftward();
+        for (row, patch) in rows.others(&upward, &upward.downward()) {
+            web.apply(patch, Square { row, col: left });
+            fill_row(&mut web, row, &rightward, &leftward);
         }
     }
     Some(web)
@@ -204,8 +258,8 @@ pub(super) struct Weave {
 }
 
 impl Weave {
-    /// A tour with these ends, which is closed if the board has such a tour. `None` unless the construction applies:
-    /// at most one end is fixed and, if there is no closed tour, near a corner.
+    /// A tour with these ends, which is closed if the board has such a tour. `None` if both are fixed, or if
+    /// the board is too small for the construction.
     pub fn build(
         size: Size,
         from: Option<Square>,
