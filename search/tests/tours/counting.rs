@@ -131,8 +131,12 @@ fn tours_that_a_turn_keeps_are_swept_as_they_are_visited() {
         let by = |method| counts(&tours.clone().closed(), Counted::Unique, method);
         assert_eq!(by(Method::Sweep), by(Method::Backtrack), "{}", tours.describe());
     }
-    let [long, tall] = ["6x20", "20x6"].map(|size| counts(&on(size).closed(), Counted::Unique, Method::Auto));
-    assert_eq!(long, tall);
+    // Neither of these can be visited, and each folds in another direction when it is turned.
+    for (sizes, leaps) in [(["6x20", "20x6"], vec![Leap(1, 2)]), (["4x30", "30x4"], wazir.into())] {
+        let [long, tall] = sizes
+            .map(|size| counts(&on(size).leaping(leaps.clone()).closed(), Counted::Unique, Method::Auto));
+        assert_eq!(long, tall);
+    }
 }
 
 #[test]

@@ -21,9 +21,6 @@ use crate::tours::{Method, Moves, Tours, bare_count, obstacle};
 /// The most squares that are counted up to symmetry.
 const MAX_SQUARES: usize = 1024;
 
-/// The most sweeps that one term of the sum is divided into.
-const MAX_SWEEPS: usize = 128;
-
 /// The longest search for symmetric tours that each method starts, in core-hours.
 const fn most_hours(method: Method) -> f64 {
     match method {
@@ -40,28 +37,30 @@ const FEW_SQUARES: usize = 8;
 struct Term {
     problem: Problem,
     weigh: Weigh,
-    /// The sweeps that add up to the same count, if the board can be folded.
-    sweeps: Option<(Shape, Vec<Ends>)>,
+    /// The sweep that gives the same count, if the board can be folded.
+    sweep: Option<(Shape, Ends)>,
 }
 
 impl Term {
-    /// Its sweeps, if they are asked for or quicker than a search of `seconds`.
-    fn sweep(&self, seconds: f64, chooser: Chooser) -> Option<Arc<dyn Plan>> {
-        let (shape, ends) = self.sweeps.as_ref().filter(|(_, ends)| ends.len() <= MAX_SWEEPS)?;
-        let mut to_beat = match chooser.method {
+    /// Its sweep, if that fits, and is asked for or quicker than a search of `seconds`.
+    fn plan_sweep(&self, seconds: f64, chooser: Chooser) -> Option<Arc<dyn Plan>> {
+        let (shape, ends) = self.sweep.as_ref()?;
+        let to_beat = match chooser.method {
             Method::Sweep => f64::INFINITY,
-            Method::Auto if seconds > TINY_SECONDS * ends.len() as f64 => seconds * CAUTION,
+            Method::Auto if seconds > TINY_SECONDS => seconds * CAUTION,
             Method::Auto | Method::Backtrack => return None,
         };
-        let plan = |ends| {
-            let plan = sweep::plan(shape, ends, chooser.limits).ok()?;
-            to_beat -= plan.estimate()?.core_seconds;
-            (to_beat > 0.0).then_some(plan)
-        };
-        Some(sequence(ends.iter().map(plan).collect::<Option<_>>()?, |counts| {
-            let value = counts.iter().map(|count| &count.value).sum();
-            Ok(vec![bare_count(value)])
-        }))
+        let plan = sweep::plan(shape, ends, chooser.limits).ok()?;
+        if plan.estimate()?.core_seconds >= to_beat {
+            return None;
+        }
+        Some(match ends {
+            // The count of all paths comes first, and is no part of the term.
+            Ends::OpenByEnd { .. } => sequence(vec![plan], |counts| {
+                Ok(vec![bare_count(counts[1..].iter().map(|count| &count.value).sum())])
+            }),
+            _ => plan,
+        })
     }
 }
 
@@ -83,14 +82,14 @@ fn terms(
             };
             Some(links.iter().enumerate().all(keeps).into())
         };
-        return vec![Term { problem, weigh: Box::new(is_kept), sweeps: None }];
+        return vec![Term { problem, weigh: Box::new(is_kept), sweep: None }];
     }
     let quotient = Arc::new(Quotient::new(graph, symmetry, group));
     let mut terms = Vec::new();
     if let Some((problem, ends)) = quotient.halves(closed) {
-        let (sweeps, quotient) = (Some((quotient.shape(squares), ends)), quotient.clone());
+        let (sweep, quotient) = (Some((quotient.shape(squares), ends)), quotient.clone());
         let all = move |links: &Links| quotient.unfoldings(links)?.into_iter().try_fold(0, u128::checked_add);
-        terms.push(Term { problem, weigh: Box::new(all), sweeps });
+        terms.push(Term { problem, weigh: Box::new(all), sweep });
     }
     // A folded cycle makes one move an orbit, from a square to its image.
     let swaps_colours = match Colouring::of(graph) {
@@ -105,10 +104,10 @@ fn terms(
             Some(true) => Ends::Closed,
             _ => Ends::OddClosed { marked: quotient.crossings(squares) },
         };
-        let sweeps = Some((quotient.shape(squares), vec![ends]));
+        let sweep = Some((quotient.shape(squares), ends));
         let single =
             move |links: &Links| quotient.unfoldings(links).and_then(|ways| ways[1].checked_add(ways[3]));
-        terms.push(Term { problem, weigh: Box::new(single), sweeps });
+        terms.push(Term { problem, weigh: Box::new(single), sweep });
     }
     terms.retain(|term| !term.problem.roots.is_empty());
     terms
@@ -148,8 +147,8 @@ pub(super) fn plan(tours: &Tours, chooser: Chooser) -> Result<(Plans, usize), Pl
         terms(&usable_moves(tours, &moves, symmetry), squares, tours.closed, symmetry, &group)
     }) {
         let core_seconds = term.problem.estimate_seconds();
-        if let Some(sweeps) = term.sweep(core_seconds, chooser) {
-            plans.push(sweeps);
+        if let Some(sweep) = term.plan_sweep(core_seconds, chooser) {
+            plans.push(sweep);
             continue;
         }
         let hours = core_seconds / 3600.0;
@@ -158,7 +157,7 @@ pub(super) fn plan(tours: &Tours, chooser: Chooser) -> Result<(Plans, usize), Pl
             let hint =
                 if hours < most_hours(Method::Sweep) { "; --method sweep starts it anyway" } else { "" };
             let reason = format!(
-                "--unique visits the symmetric {what} one by one, which needs {hours:.0e} core-hours or so{hint}"
+                "the symmetric {what} are too wide to sweep, and visiting them one by one needs {hours:.0e} core-hours or so{hint}"
             );
             return Err(PlanError::DoesNotFit {
                 reason,

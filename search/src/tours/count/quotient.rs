@@ -86,34 +86,33 @@ impl Quotient {
         Some(ways)
     }
 
-    /// The halves of the tours that the symmetry reverses: as a search, and as the ends of sweeps that add up to it.
-    pub fn halves(&self, closed: bool) -> Option<(Problem, Vec<Ends>)> {
+    /// The halves of the tours that the symmetry reverses: as a search, and as the ends of a sweep.
+    pub fn halves(&self, closed: bool) -> Option<(Problem, Ends)> {
         let (graph, group, orbits) = (&self.graph, &self.group[..], 0..self.graph.len() as u32);
         let flips: Vec<u32> = orbits.clone().filter(|&orbit| self.flipped[orbit as usize]).collect();
-        let from_any = |starts: &[u32]| {
-            let fixed = starts.iter().map(|&start| vec![start]).collect();
-            (Problem::paths_from(graph, starts, vec![true; graph.len()], group), fixed)
-        };
-        let to_each = |first: u32, lasts: &[u32]| lasts.iter().map(|&last| vec![first, last]).collect();
-        let (problem, fixed): (_, Vec<Vec<u32>>) = match (closed, &self.held[..]) {
+        let from = |starts: &[u32], lasts| Problem::paths_from(graph, starts, lasts, group);
+        let (anywhere, fixed) = (vec![true; graph.len()], self.held.clone());
+        Some(match (closed, &self.held[..]) {
             _ if self.order != 2 => return None,
-            (false, []) => from_any(&flips),
-            (false, held @ [_]) => from_any(held),
-            (true, _) if flips.len() + self.held.len() < 2 => return None,
-            (true, []) => (
-                Problem::paths_within(graph, self.flipped.clone(), group),
-                flips.iter().enumerate().flat_map(|(at, &first)| to_each(first, &flips[..at])).collect(),
-            ),
-            (true, &[first]) => {
-                (Problem::paths_from(graph, &[first], self.flipped.clone(), group), to_each(first, &flips))
+            (false, []) => {
+                let classes = orbits.map(|orbit| Some(flips.binary_search(&orbit).ok()? as u32)).collect();
+                (from(&flips, anywhere), Ends::OpenByEnd { fixed, classes })
             }
-            (true, &[first, last]) => (
-                Problem::paths_from(graph, &[first], orbits.map(|orbit| orbit == last).collect(), group),
-                to_each(first, &[last]),
-            ),
+            (false, &[first]) => (from(&[first], anywhere), Ends::Open { fixed }),
+            (true, _) if flips.len() + self.held.len() < 2 => return None,
+            (true, []) => {
+                let may_end = self.flipped.clone();
+                (Problem::paths_within(graph, may_end.clone(), group), Ends::OpenWithin { fixed, may_end })
+            }
+            (true, &[first]) => {
+                let may_end = orbits.map(|orbit| orbit == first || self.flipped[orbit as usize]).collect();
+                (from(&[first], self.flipped.clone()), Ends::OpenWithin { fixed, may_end })
+            }
+            (true, &[first, last]) => {
+                (from(&[first], orbits.map(|orbit| orbit == last).collect()), Ends::Open { fixed })
+            }
             _ => return None,
-        };
-        Some((problem, fixed.into_iter().map(|fixed| Ends::Open { fixed }).collect()))
+        })
     }
 
     /// The square of each orbit that comes first along the board, and which image that is.

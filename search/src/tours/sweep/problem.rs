@@ -43,7 +43,14 @@ pub enum Ends {
         /// Up to two distinct vertices of a [`Shape::Graph`] that must be ends.
         fixed: Vec<u32>,
     },
-    /// The same paths of a [`Shape::Graph`]. After their count comes, for each class, that of the paths that end
+    /// Those paths of a [`Shape::Graph`] that have both their ends in a set.
+    OpenWithin {
+        /// As above. These vertices are in the set.
+        fixed: Vec<u32>,
+        /// Whether each vertex is.
+        may_end: Vec<bool>,
+    },
+    /// The paths of a [`Shape::Graph`]. After their count comes, for each class, that of the paths that end
     /// on one vertex of it.
     OpenByEnd {
         /// As above. These vertices have no class.
@@ -53,47 +60,56 @@ pub enum Ends {
     },
 }
 
+impl Ends {
+    /// The vertices that must be ends.
+    pub(super) fn fixed(&self) -> &[u32] {
+        match self {
+            Self::Closed | Self::OddClosed { .. } => &[],
+            Self::Open { fixed } | Self::OpenWithin { fixed, .. } | Self::OpenByEnd { fixed, .. } => fixed,
+        }
+    }
+
+    fn fault_on(&self, neighbours: &[Vec<u32>]) -> Option<&'static str> {
+        let (fixed, vertices) = (self.fixed(), neighbours.len());
+        Some(match self {
+            _ if fixed.iter().any(|&end| end as usize >= vertices) => "an end is not a vertex of the graph",
+            _ if fixed.len() > 2 || matches!(fixed, [a, b] if a == b) => "a tour has two distinct ends",
+            Self::OddClosed { marked } if !marked.iter().all(|&edge| has_edge(neighbours, edge)) => {
+                "a marked edge is not in the graph"
+            }
+            Self::OpenWithin { may_end, .. } if may_end.len() != vertices => {
+                "the set of ends does not fit the graph"
+            }
+            Self::OpenByEnd { classes, .. } if !are_classes(classes, vertices, fixed) => {
+                "the classes do not fit the graph"
+            }
+            _ => return None,
+        })
+    }
+}
+
 impl Shape {
     pub(super) fn check(&self, ends: &Ends) -> Result<(), PlanError> {
-        let fixed =
-            if let Ends::Open { fixed } | Ends::OpenByEnd { fixed, .. } = ends { &fixed[..] } else { &[] };
-        let marked = if let Ends::OddClosed { marked } = ends { &marked[..] } else { &[] };
-        let classes = if let Ends::OpenByEnd { classes, .. } = ends { Some(classes) } else { None };
         let fault = match self {
             Self::Strip { width, lengths, .. }
                 if *width == 0 || *lengths.start() == 0 || lengths.is_empty() =>
             {
-                "the board has no squares"
+                Some("the board has no squares")
             }
-            Self::Strip { .. } if !fixed.is_empty() => "a range of boards cannot have fixed ends",
-            Self::Strip { .. } if !marked.is_empty() || classes.is_some() => {
-                "a range of boards cannot have marked edges or classes"
+            Self::Strip { .. } => {
+                let is_free = matches!(ends, Ends::Closed | Ends::Open { .. }) && ends.fixed().is_empty();
+                (!is_free).then_some("the ends of a range of boards cannot name its squares")
             }
-            Self::Strip { .. } => return Ok(()),
-            Self::Graph { neighbours, .. } if neighbours.is_empty() => "the graph has no vertices",
+            Self::Graph { neighbours, .. } if neighbours.is_empty() => Some("the graph has no vertices"),
             Self::Graph { neighbours, .. } if !is_undirected(neighbours) => {
-                "the graph has a loop, or an edge in one direction only"
-            }
-            Self::Graph { neighbours, .. } if !marked.iter().all(|&edge| has_edge(neighbours, edge)) => {
-                "a marked edge is not in the graph"
+                Some("the graph has a loop, or an edge in one direction only")
             }
             Self::Graph { neighbours, squares: Some(squares) } if squares.len() != neighbours.len() => {
-                "the graph's vertices and squares differ in number"
+                Some("the graph's vertices and squares differ in number")
             }
-            Self::Graph { neighbours, .. } if fixed.iter().any(|&end| end as usize >= neighbours.len()) => {
-                "an end is not a vertex of the graph"
-            }
-            Self::Graph { neighbours, .. }
-                if classes.is_some_and(|classes| !are_classes(classes, neighbours.len(), fixed)) =>
-            {
-                "the classes do not fit the graph"
-            }
-            Self::Graph { .. } if fixed.len() > 2 || matches!(fixed, [a, b] if a == b) => {
-                "a tour has two distinct ends"
-            }
-            Self::Graph { .. } => return Ok(()),
+            Self::Graph { neighbours, .. } => ends.fault_on(neighbours),
         };
-        Err(PlanError::Invalid(fault.into()))
+        fault.map_or(Ok(()), |fault| Err(PlanError::Invalid(fault.into())))
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Route {
     pub end_colours: Vec<[bool; 2]>,
     /// The vertices that must be ends, sorted.
     pub fixed: Vec<u32>,
+    /// Whether each vertex may be an end, unless all may.
+    may_end: Option<Vec<bool>>,
     /// The edges of which a tour must use an odd number, if that is asked: sorted, each with its earlier end first.
     pub marked: Option<Vec<(u32, u32)>>,
     /// The vertices whose tours are counted apart.
@@ -66,7 +68,8 @@ impl Route {
             span: span.unwrap_or(0),
             colours: two_colouring(&neighbours),
             end_colours: Vec::new(),
-            fixed: Vec::new(),
+            fixed: mapped(ends.fixed(), &step),
+            may_end: None,
             marked: None,
             tags: Tags::default(),
             neighbours,
@@ -75,9 +78,10 @@ impl Route {
         match ends {
             Ends::Closed => {}
             Ends::OddClosed { marked } => route.marked = Some(mapped_edges(marked, &step)),
-            Ends::Open { fixed } | Ends::OpenByEnd { fixed, .. } => {
-                route.fixed = mapped(fixed, &step);
+            Ends::Open { .. } | Ends::OpenByEnd { .. } => route.end_colours = route.possible_end_colours(),
+            Ends::OpenWithin { may_end, .. } => {
                 route.end_colours = route.possible_end_colours();
+                route.may_end = Some(in_order().map(|vertex| may_end[vertex]).collect());
             }
         }
         route.mirror = route.mirror.take().filter(|mirror| route.is_symmetry(mirror));
@@ -115,6 +119,7 @@ impl Route {
                 mapped(self.neighbours(vertex), mirror) == self.neighbours(image)
                     && (self.colour(vertex) != self.colour(image)) == recolours
                     && self.fixed.contains(&vertex) == self.fixed.contains(&image)
+                    && self.may_end(vertex) == self.may_end(image)
             })
     }
 
@@ -131,6 +136,10 @@ impl Route {
     /// Whether `vertex` has the second colour.
     pub fn colour(&self, vertex: u32) -> bool {
         self.colours.as_ref().is_some_and(|colours| colours[vertex as usize])
+    }
+
+    fn may_end(&self, vertex: u32) -> bool {
+        self.may_end.as_ref().is_none_or(|may_end| may_end[vertex as usize])
     }
 
     /// All the neighbours of `vertex`.
@@ -171,6 +180,9 @@ impl Route {
 
     /// The changes to the [`apex`] state, from and to, by which `vertex` can be an end.
     pub fn apex_changes(&self, vertex: u32) -> Vec<(u64, u64)> {
+        if !self.may_end(vertex) {
+            return Vec::new();
+        }
         let (mut changes, colour) = (Vec::new(), self.colour(vertex));
         let state = |colour| if colour { apex::SECOND } else { apex::FIRST };
         let fixed_later = &self.fixed[self.fixed.partition_point(|&fixed| fixed <= vertex)..];
