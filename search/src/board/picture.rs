@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ReadError, Size, Square, quoted};
+use super::{ReadError, Size, Square, diagram, numbered_lines, quoted};
 
 /// What a picture shows on one square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +79,11 @@ impl Picture {
     /// What is on `square`, or `None` off the board.
     pub fn get(&self, square: Square) -> Option<Cell> {
         self.size.contains(square).then(|| self.cells[self.size.index(square)])
+    }
+
+    /// Its cells, with its ranks and files named.
+    pub fn diagram(&self) -> String {
+        diagram(self.size, |square| self.cells[self.size.index(square)])
     }
 
     /// The squares that show `cell`, lowest first.
@@ -206,8 +211,7 @@ impl FromStr for Picture {
                 format!("a picture may take up to {} MiB", Self::MAX_BYTES >> 20),
             ));
         }
-        let lines: Vec<Line> = (1..)
-            .zip(text.lines().flat_map(|line| line.split('\r')))
+        let lines: Vec<Line> = numbered_lines(text)
             .map(|(number, text)| Line { number, text })
             .filter(|line| line.symbols().next().is_some())
             .collect();

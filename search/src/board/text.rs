@@ -10,6 +10,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// Each line after its number, whichever way lines end.
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
 /// A user's text as a message may repeat it: in quotes, cut short, and with no control characters.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 40;

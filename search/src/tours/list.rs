@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::backtrack::{self, Links, Partial, Problem, Step, Units, cycle, with_kernel};
-use super::moves::FixedEnds;
+use super::backtrack::{self, BRANCHES_PER_CHECK, Links, Partial, Step, Units, with_kernel};
+use super::reading::{Reading, Search};
 use super::single::SingleSquare;
 use super::spec::invalid;
 use super::{Ask, Moves, Tours, obstacle};
@@ -14,88 +14,15 @@ use crate::job::{
     Task,
 };
 
-/// Branches between two looks at the cancel flag.
-const BRANCHES_PER_CHECK: u64 = 1 << 12;
-
 /// A task that has tours to show hands them in after so many branches, full or not.
 const BRANCHES_PER_CHUNK: u64 = 1 << 19;
 
 /// The longest board 4 squares wide that is listed from every start, which takes the square of its length in roots.
 const MAX_LENGTH_OF_FOUR: u32 = 500;
 
-/// The most roots into which a search is split by its bridges.
-const MAX_ROOTS: usize = 1 << 20;
-
 /// A record gives each vertex of a tour in one byte or, if that is too few, in two, the lower first.
 fn bytes_per_vertex(vertices: usize) -> usize {
     if vertices <= 256 { 1 } else { 2 }
-}
-
-/// Turns the cycles of a problem into tours.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Reading {
-    /// Whether tours run against the direction in which they were searched.
-    backwards: bool,
-    /// Whether closed tours end on the pivot.
-    pivot_last: bool,
-}
-
-impl Reading {
-    /// The vertices of a tour that was found under `root`.
-    pub fn read(self, problem: &Problem, links: &Links, root: usize) -> impl Iterator<Item = u32> {
-        let ([a, b], first) = (links[problem.pivot as usize], problem.roots[root].first);
-        let (mut start, mut second) = (problem.pivot, if self.backwards { a ^ b ^ first } else { first });
-        if problem.is_open() || self.pivot_last {
-            let [a, b] = links[second as usize];
-            (start, second) = (second, a ^ b ^ start);
-        }
-        cycle(links, start, second).take(links.len() - usize::from(problem.is_open()))
-    }
-}
-
-/// A search for tours that are to be written out, and so uses no symmetry.
-pub(super) struct Search {
-    pub problem: Problem,
-    reading: Reading,
-}
-
-impl Search {
-    pub fn new(tours: &Tours, moves: &Moves, ends: FixedEnds, undirected: bool) -> Self {
-        let (graph, only_to) = (&moves.neighbours, ends.from.is_none() && ends.to.is_some());
-        if tours.closed {
-            let pivot = ends.iter().next().unwrap_or(0);
-            let mut firsts = graph[pivot as usize].clone();
-            firsts.retain(|&first| ends.from.and(ends.to).is_none_or(|to| to == first));
-            let reading = Reading { backwards: ends.to.is_some(), pivot_last: only_to };
-            return Self { problem: Problem::cycles_through(graph, pivot, &firsts, &[]), reading };
-        }
-        let inner = obstacle::inner_squares(tours, moves);
-        let possible: Vec<bool> = inner.iter().map(|inner| !inner).collect();
-        let problem = match (ends.from, ends.to) {
-            (Some(_), Some(_)) => Problem::paths(graph, ends, &[]),
-            (Some(end), None) | (None, Some(end)) => Problem::paths_from(graph, &[end], possible, &[]),
-            (None, None) if undirected => Problem::paths_within(graph, possible, &[]),
-            (None, None) => {
-                let starts: Vec<u32> =
-                    (0..graph.len() as u32).filter(|&start| possible[start as usize]).collect();
-                Problem::paths_from(graph, &starts, possible, &[])
-            }
-        };
-        let bridges = obstacle::bridges(moves, &inner);
-        let is_worthwhile = (1..=MAX_ROOTS).contains(&(bridges.len() * problem.roots.len()));
-        let problem = if is_worthwhile { problem.crossing_one_of(&bridges) } else { problem };
-        Self { problem, reading: Reading { backwards: only_to, pivot_last: false } }
-    }
-
-    /// Tours that start as their roots do.
-    pub fn forwards(problem: Problem) -> Self {
-        Self { problem, reading: Reading::default() }
-    }
-
-    /// The vertices of a tour that was found under `root`.
-    pub fn read(&self, links: &Links, root: usize) -> impl Iterator<Item = u32> {
-        self.reading.read(&self.problem, links, root)
-    }
 }
 
 struct Lister {

@@ -38,6 +38,7 @@ mod moves;
 mod obstacle;
 mod piece;
 mod question;
+mod reading;
 mod single;
 mod spec;
 pub mod sweep;

@@ -106,6 +106,9 @@ fn kings_and_wazirs() {
 #[test]
 fn up_to_symmetry() {
     assert_counts(&on("6").closed(), Counted::Unique, &[1245]);
+    // OEIS A209077.
+    let wazir = |side| counts(&on(side).leaping([Leap(0, 1)]).closed(), Counted::Unique, Method::Auto)[0];
+    assert_eq!(["6", "8", "10", "12"].map(wazir), [149, 580717, 58407763266, 134528361351329451]);
     // The published rows leave out 3x27 and 4x21.
     for sizes in ["3x4..26", "3x28..30", "4x1..20", "4x22..26"] {
         assert_published(&on(sizes), Counted::Unique);

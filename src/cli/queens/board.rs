@@ -6,7 +6,6 @@ use clap::Args;
 use knightwork::search::board::{Sizes, Square, quoted};
 use knightwork::search::queens::Board;
 
-use super::print;
 use crate::cli::{Error, input, output};
 
 /// A larger board is not shown again once it has been read.
@@ -66,8 +65,7 @@ impl BoardOptions {
         if self.board.is_some() {
             board.validate()?;
             let (n, constraints) = (board.size, board.describe_constraints());
-            let shown =
-                (n <= LARGEST_SHOWN).then(|| format!(":\n{}", print::labelled(&board.picture()).trim_end()));
+            let shown = (n <= LARGEST_SHOWN).then(|| format!(":\n{}", board.picture().diagram().trim_end()));
             output::note(format!("the board is {n}x{n}{constraints}{}", shown.unwrap_or_default()));
         }
         Ok(board)

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use knightwork::search::board::{Picture, diagram};
 use knightwork::search::queens::{Board, Placement};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -52,15 +51,10 @@ impl Format {
                 writeln!(out)
             }
             Self::Grid => write!(out, "{}", solution.picture(board)),
-            Self::Board => out.write_all(labelled(&solution.picture(board)).as_bytes()),
+            Self::Board => out.write_all(solution.picture(board).diagram().as_bytes()),
             Self::Svg => out.write_all(solution.svg(board).as_bytes()),
         }
     }
-}
-
-/// A picture with its ranks and files named.
-pub fn labelled(picture: &Picture) -> String {
-    diagram(picture.size(), |square| picture.get(square).map_or(String::new(), |cell| cell.to_string()))
 }
 
 /// For JSON: the rows from 1, with no copy of a board that may fill the memory.

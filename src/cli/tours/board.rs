@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use knightwork::search::board::{Picture, Sizes, diagram};
+use knightwork::search::board::{Picture, Sizes};
 use knightwork::search::tours::{Board, Graph, Leap, Piece, Rules, Tours};
 
 use crate::cli::{Error, input, output};
@@ -39,10 +39,9 @@ impl BoardOptions {
     fn read(&self) -> Result<Option<Board>, Error> {
         if let Some(path) = &self.board {
             let picture: Picture = input::parse(path, Picture::MAX_BYTES)?;
-            let (size, cell) =
-                (picture.size(), |square| picture.get(square).map_or(String::new(), |cell| cell.to_string()));
+            let size = picture.size();
             let shown = if size.area() <= MAX_SHOWN {
-                format!(":\n{}", diagram(size, cell).trim_end())
+                format!(":\n{}", picture.diagram().trim_end())
             } else {
                 String::new()
             };

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::iter::Peekable;
 use std::ops::Range;
 
-use super::numbered_lines;
-use crate::board::{ReadError, Square, quoted};
+use crate::board::{ReadError, Square, numbered_lines, quoted};
 use crate::queens::{Board, Diagonal};
 
 const NUMBERS: [&str; 2] = ["n", "numdiags"];

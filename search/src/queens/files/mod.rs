@@ -51,8 +51,3 @@ impl FromStr for Board {
         Ok(Self { size: size.rows, placed, blocked, excluded: Vec::new() })
     }
 }
-
-/// Each line after its number, whichever way lines end.
-fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
-}

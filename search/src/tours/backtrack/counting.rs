@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Links, Lists, Partial, Problem, Step, Units, with_kernel};
+use super::{BRANCHES_PER_CHECK, Links, Lists, Partial, Problem, Step, Units, with_kernel};
 use crate::job::{CheckError, Context, Count, Output, Plan, RunError, Stage, Tally, Task, Work};
 use crate::tours::bare_count;
 
@@ -12,9 +12,6 @@ pub type Weigh = Box<dyn Fn(&Links) -> Option<u128> + Send + Sync>;
 /// The slot of a tally that counts branches. Slot `j` from 1 holds the tours that were found `j` times over.
 const BRANCHES: usize = 0;
 const SLOTS: usize = 9;
-
-/// Branches between two looks at the cancel flag.
-const BRANCHES_PER_CHECK: u64 = 1 << 12;
 
 /// One count, by backtracking.
 pub struct Counting {

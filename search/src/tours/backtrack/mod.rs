@@ -48,6 +48,9 @@ macro_rules! with_kernel {
 }
 pub(super) use with_kernel;
 
+/// Branches between two looks at the cancel flag.
+pub(super) const BRANCHES_PER_CHECK: u64 = 1 << 12;
+
 /// The most vertices that backtracking takes.
 pub(super) const MAX_VERTICES: usize = 10_000;
 

@@ -9,7 +9,7 @@ use self::line::Line;
 use self::rules::Judge;
 pub use self::rules::Rules;
 use super::{MAX_TOUR_SQUARES, Tours};
-use crate::board::ReadError;
+use crate::board::{ReadError, numbered_lines};
 use crate::job::PlanError;
 
 /// Why a text is not a list of tours.
@@ -62,7 +62,7 @@ impl Checker {
 
     /// Takes the next lines, which must be whole.
     pub fn read(&mut self, text: &str) -> Result<(), Rejection> {
-        text.lines().flat_map(|line| line.split('\r')).try_for_each(|line| self.read_line(line))
+        numbered_lines(text).try_for_each(|(_, line)| self.read_line(line))
     }
 
     fn read_line(&mut self, text: &str) -> Result<(), Rejection> {

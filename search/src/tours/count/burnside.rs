@@ -157,7 +157,7 @@ pub(super) fn plan(tours: &Tours, chooser: Chooser) -> Result<(Plans, usize), Pl
             let hint =
                 if hours < most_hours(Method::Sweep) { "; --method sweep starts it anyway" } else { "" };
             let reason = format!(
-                "the symmetric {what} are too wide to sweep, and visiting them one by one needs {hours:.0e} core-hours or so{hint}"
+                "--unique visits the symmetric {what} one by one, which needs {hours:.0e} core-hours or so{hint}"
             );
             return Err(PlanError::DoesNotFit {
                 reason,

@@ -10,8 +10,9 @@ use rand_chacha::ChaCha8Rng;
 use self::rectangle::Weave;
 use super::backtrack::MAX_VERTICES;
 use super::moves::FixedEnds;
+use super::reading::Search;
 use super::spec::invalid;
-use super::{MAX_TOUR_SQUARES, Moves, Tours, list, obstacle};
+use super::{MAX_TOUR_SQUARES, Moves, Tours, obstacle};
 use crate::board::{Size, Square, SyntaxError};
 use crate::job::PlanError;
 
@@ -115,7 +116,7 @@ impl Tours {
             2..=MAX_VERTICES => {}
             _ => return rotate(random).ok_or(Finding::GaveUp),
         }
-        let search = &list::Search::new(self, moves, ends, !self.has_fixed_end());
+        let search = &Search::new(self, moves, ends, !self.has_fixed_end());
         // A tour that this finds is the same for every seed, so it is only a last resort.
         let unseeded = match search::to_the_end(search, search::QUICK_WORK) {
             Err(Finding::NoneExists(reason)) => return Err(Finding::NoneExists(reason)),

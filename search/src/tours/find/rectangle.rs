@@ -11,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use super::search;
 use crate::board::{Size, Square};
 use crate::tours::backtrack::Problem;
-use crate::tours::list::Search;
+use crate::tours::reading::Search;
 use crate::tours::{Tours, obstacle};
 
 /// The knight's moves in rows and columns. Move `7 - i` undoes move `i`.

@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Finding;
 use crate::tours::backtrack::{Kernel, Lists, Partial, Step, Walk, with_kernel};
-use crate::tours::list::Search;
+use crate::tours::reading::Search;
 
 /// The work that the short searches may do in all, in branches times vertices: under a second.
 const RESTART_WORK: u64 = 1 << 27;

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::moves::Neighbours;
-use crate::board::{ReadError, SyntaxError, quoted};
+use crate::board::{ReadError, SyntaxError, numbered_lines, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Parts {
@@ -162,7 +162,7 @@ impl FromStr for Graph {
                 format!("a graph file may take up to {} MiB", Self::MAX_BYTES >> 20),
             ));
         }
-        let numbered = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+        let numbered = numbered_lines(text);
         let lines: Vec<Line> =
             numbered.map(|(line, text)| words(line, text)).filter(|words| !words.is_empty()).collect();
         let parts = if let Some(section) = lines.iter().position(|line| line[0].is("EDGE_DATA_SECTION")) {
