@@ -107,6 +107,12 @@ pub trait Plan: Send + Sync {
     /// Its stages, in the order in which they run.
     fn stages(&self) -> &[Stage];
 
+    /// A quick guess at the cost of a task, on a scale that holds within its stage, so that samples can favour
+    /// the dear ones. It adds up over units, and is 0 only for those that have nothing to do.
+    fn relative_cost(&self, task: &Task) -> f64 {
+        (task.units.end - task.units.start) as f64
+    }
+
     /// Runs a task on this thread.
     fn run(&self, task: &Task, context: &mut Context) -> Result<Output, RunError>;
 

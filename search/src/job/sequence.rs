@@ -33,16 +33,21 @@ impl Sequence {
         Self { method, parts, stages, finish: Box::new(finish) }
     }
 
+    /// The part that has a task's stage, the number of its first stage, and the task as that part numbers it.
+    fn locate(&self, task: &Task) -> (&dyn Plan, usize, Task) {
+        let (first, part) = &self.parts[self.parts.partition_point(|(first, _)| *first <= task.stage) - 1];
+        (&**part, *first, Task { stage: task.stage - first, ..task.clone() })
+    }
+
     fn delegate(
         &self,
         task: &Task,
         context: &mut Context,
         run: impl FnOnce(&dyn Plan, &Task, &mut Context) -> Result<Output, RunError>,
     ) -> Result<Output, RunError> {
-        let (first, part) = &self.parts[self.parts.partition_point(|(first, _)| *first <= task.stage) - 1];
-        let blocks = &mut Renumbered { blocks: context.blocks, first: *first };
-        let mut context = Context { blocks, scratch: context.scratch, ..*context };
-        run(&**part, &Task { stage: task.stage - first, ..task.clone() }, &mut context)
+        let (part, first, task) = self.locate(task);
+        let blocks = &mut Renumbered { blocks: context.blocks, first };
+        run(part, &task, &mut Context { blocks, scratch: context.scratch, ..*context })
     }
 }
 
@@ -53,6 +58,11 @@ impl Plan for Sequence {
 
     fn stages(&self) -> &[Stage] {
         &self.stages
+    }
+
+    fn relative_cost(&self, task: &Task) -> f64 {
+        let (part, _, task) = self.locate(task);
+        part.relative_cost(&task)
     }
 
     fn run(&self, task: &Task, context: &mut Context) -> Result<Output, RunError> {
