@@ -89,6 +89,6 @@ mod tests {
         ] {
             witness.see_plan(&Tours::on(Size::new(rows, cols)).question(ask), run);
         }
-        assert_eq!((NUMBERING, witness.hash), (2, 3_170_307_522_310_865_217));
+        assert_eq!((NUMBERING, witness.hash), (2, 64_182_494_215_838_715));
     }
 }

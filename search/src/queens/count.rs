@@ -26,6 +26,11 @@ pub(super) trait Counter: Send + Sync {
     /// Its rough cost on one core.
     fn seconds(&self) -> f64;
 
+    /// See [`Plan::relative_cost`].
+    fn relative_cost(&self, units: &Range<u64>) -> f64 {
+        (units.end - units.start) as f64
+    }
+
     fn run(&self, units: &Range<u64>, context: &mut Context) -> Result<Tally, RunError>;
 
     /// The same tally by a plain routine, where there is one.
@@ -155,6 +160,10 @@ impl Plan for CountPlan {
 
     fn stages(&self) -> &[Stage] {
         &self.stages
+    }
+
+    fn relative_cost(&self, task: &Task) -> f64 {
+        self.counters[task.stage].relative_cost(&task.units)
     }
 
     fn run(&self, task: &Task, context: &mut Context) -> Result<Output, RunError> {

@@ -36,7 +36,7 @@ pub fn run(
 #[test]
 fn every_method_and_vector_path_gives_the_published_counts() {
     for (method, last) in
-        [(Method::Split, 16), (Method::Backtrack, 14), (Method::Jump, 13), (Method::Levels, 13)]
+        [(Method::Split, 17), (Method::Backtrack, 14), (Method::Jump, 13), (Method::Levels, 13)]
     {
         for simd in Simd::available() {
             let counts = count_in_tasks(Counting { up_to: Some(last), ..counting(0, method) }, simd, 7);

@@ -3,19 +3,19 @@
 //! Each 16-bit lane of a vector belongs to one set of near columns, and each of its bits to one placement. Going
 //! down the far quarter's tree filters the near lists. At a leaf the survivors are sliced into one plane for
 //! each diagonal, and a table says which of them a pair of far queens leaves standing. A far placement then
-//! costs two or three look-ups, an AND and a population count, for a whole vector of near placements.
+//! costs two look-ups, an AND and a population count, for a whole vector of near placements.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
 
 use super::lists::{WORD, Words};
-use super::program::{GROUP, Layout, Program};
+use super::program::{GROUP, GROUP_LEN, Layout, PAIRS, Program};
 use super::quarter::{ABSENT, Key, Queens, Set};
 use super::vector::{MOST_LANES, Planes, Vector};
 use crate::job::{Cancel, RunError};
 use crate::queens::board::bits;
 
-/// The most words of each lane that go through a leaf's groups together.
+/// The most words of each lane that go through a leaf's groups together. Their tables fit the fastest cache.
 const MOST_WORDS: usize = 3;
 
 type Table<V> = [V; Layout::MOST_ENTRIES];
@@ -91,6 +91,30 @@ impl<V: Vector> Join<V> {
         Ok(())
     }
 
+    /// The same counts for one set of twins, in 64 bits. The lists are halved until no count reaches `ceiling`.
+    pub fn count_wide(
+        &mut self,
+        (lists, twins): (&[&Words], &[Program]),
+        classes: usize,
+        ceiling: u16,
+        cancel: &Cancel,
+    ) -> Result<Vec<u64>, RunError> {
+        let mut counts = Vec::new();
+        self.count(lists, &[twins], classes, &mut counts, cancel)?;
+        let counts: &[u16] = bytemuck::cast_slice(&counts);
+        if counts.iter().all(|&count| count < ceiling) {
+            return Ok(counts.iter().map(|&count| count.into()).collect());
+        }
+        if lists.iter().all(|words| words.len() <= 1) {
+            return Err(RunError::Overflow("the join of two quarters"));
+        }
+        let (front, back): (Vec<_>, Vec<_>) =
+            lists.iter().map(|words| words.split_at(words.len() / 2)).unzip();
+        let front = self.count_wide((&front, twins), classes, ceiling, cancel)?;
+        let back = self.count_wide((&back, twins), classes, ceiling, cancel)?;
+        Ok(front.iter().zip(back).map(|(front, back)| front + back).collect())
+    }
+
     /// Goes through the tree that `programs` share.
     #[inline(always)]
     fn walk(
@@ -116,8 +140,7 @@ impl<V: Vector> Join<V> {
                 (lanes[..V::LANES].iter().map(|words| words.len()).max().unwrap_or(0), 0);
             while done < longest {
                 cancel.check()?;
-                let words =
-                    (longest - done).div_ceil((longest - done).div_ceil(V::WORDS_AT_ONCE.min(MOST_WORDS)));
+                let words = (longest - done).div_ceil((longest - done).div_ceil(MOST_WORDS));
                 for (planes, word) in self.planes.iter_mut().zip(done..done + words) {
                     let keys = std::array::from_fn(|lane| lanes[lane].get(word).unwrap_or(&[ABSENT; WORD]));
                     V::slice(&keys, tree.quarter.absence + 1, planes);
@@ -146,26 +169,23 @@ struct Leaf<'a, V> {
 impl<V: Vector> Leaf<'_, V> {
     #[inline(always)]
     fn run(self, words: usize, counts: &mut [V]) {
-        match (self.program.lookups(), words) {
-            (2, 1) => self.run_as::<2, 1>(counts),
-            (2, 2) => self.run_as::<2, 2>(counts),
-            (2, _) => self.run_as::<2, 3>(counts),
-            (_, 1) => self.run_as::<3, 1>(counts),
-            (_, 2) => self.run_as::<3, 2>(counts),
-            (_, _) => self.run_as::<3, 3>(counts),
+        match words {
+            1 => self.run_as::<1>(counts),
+            2 => self.run_as::<2>(counts),
+            _ => self.run_as::<MOST_WORDS>(counts),
         }
     }
 
     #[inline(always)]
-    fn run_as<const LOOKUPS: usize, const WORDS: usize>(mut self, counts: &mut [V]) {
+    fn run_as<const WORDS: usize>(mut self, counts: &mut [V]) {
         let node = &self.program.nodes[self.index];
         let code = &self.program.code[node.start..];
         if usize::from(code[0]) < counts.len() {
             V::with_instructions(
                 #[inline(always)]
                 || {
-                    self.fill_tables::<LOOKUPS, WORDS>(node.queens);
-                    add_groups::<V, LOOKUPS, WORDS>(code, self.tables, counts);
+                    self.fill_tables::<WORDS>(node.queens);
+                    add_groups::<V, WORDS>(code, self.tables, counts);
                 },
             );
         }
@@ -190,10 +210,10 @@ impl<V: Vector> Leaf<'_, V> {
     }
 
     #[inline(always)]
-    fn fill_tables<const LOOKUPS: usize, const WORDS: usize>(&mut self, head: Queens) {
+    fn fill_tables<const WORDS: usize>(&mut self, head: Queens) {
         let layout = self.program.layout;
         let mut seconds = [[V::zeroed(); WORDS]; Set::BITS as usize];
-        for pair in 0..2 {
+        for pair in 0..PAIRS {
             let free = self.free(2 * pair + 1, head);
             for col in bits(free) {
                 seconds[col] = self.attacked(2 * pair + 1, col);
@@ -202,17 +222,9 @@ impl<V: Vector> Leaf<'_, V> {
                 let attacked = self.attacked::<WORDS>(2 * pair, first);
                 for second in bits(free) {
                     for word in 0..WORDS {
-                        self.tables[word][layout.pair(pair, first, second)] =
+                        self.tables[word][layout.entry(pair, first, second)] =
                             attacked[word].nor(seconds[second][word]);
                     }
-                }
-            }
-        }
-        if LOOKUPS == 3 {
-            for col in bits(self.free(4, head)) {
-                let attacked = self.attacked::<WORDS>(4, col);
-                for (table, attacked) in self.tables.iter_mut().zip(attacked) {
-                    table[layout.single(col)] = attacked.nor(attacked);
                 }
             }
         }
@@ -221,17 +233,17 @@ impl<V: Vector> Leaf<'_, V> {
 
 /// The hot loop. It ends at the first class that `counts` has no place for.
 #[inline(always)]
-fn add_groups<V: Vector, const LOOKUPS: usize, const WORDS: usize>(
+fn add_groups<V: Vector, const WORDS: usize>(
     code: &[u16],
     tables: &[Table<V>; MOST_WORDS],
     counts: &mut [V],
 ) {
-    for group in code.chunks_exact(1 + GROUP * LOOKUPS) {
+    for group in code.chunks_exact(GROUP_LEN) {
         let Some(count) = counts.get_mut(usize::from(group[0])) else { break };
         let mut sum = V::zeroed();
         for table in &tables[..WORDS] {
             let mut standing = [V::zeroed(); GROUP];
-            for (standing, offsets) in standing.iter_mut().zip(group[1..].as_chunks::<LOOKUPS>().0) {
+            for (standing, offsets) in standing.iter_mut().zip(group[1..].as_chunks::<PAIRS>().0) {
                 for (lookup, &offset) in offsets.iter().enumerate() {
                     debug_assert!(
                         usize::from(offset) % size_of::<V>() == 0 && usize::from(offset) < size_of_val(table)

@@ -1,13 +1,12 @@
 //! The near quarter: the keys of its placements, in one list for each set of columns.
 
-use super::quarter::{ABSENT, Key, Quarter, Set, complete};
+use super::grow::{Grower, KEYS};
+use super::quarter::{ABSENT, Key, Quarter, Set};
+use super::vector::Vector;
 use crate::job::{Cancel, RunError};
 
 /// The keys that one lane of a vector holds.
 pub const WORD: usize = 16;
-
-/// Placing this many rows takes milliseconds at most.
-const UNWATCHED_ROWS: usize = 5;
 
 /// Keys in whole words, the last of them padded with [`ABSENT`].
 pub type Words = [[Key; WORD]];
@@ -19,37 +18,32 @@ pub struct Lists {
 
 impl Lists {
     /// Fills one list for each of `wanted`, with the placements of all of `twins`.
-    pub fn build(&mut self, twins: &[Quarter], wanted: &[Set], cancel: &Cancel) -> Result<(), RunError> {
-        self.lists.resize_with(wanted.len(), Vec::new);
+    pub fn build<V: Vector>(
+        &mut self,
+        twins: &[Quarter],
+        wanted: &[Set],
+        grower: &mut Grower,
+        cancel: &Cancel,
+    ) -> Result<(), RunError> {
+        // The list after the last takes what is not wanted, which is quicker than to ask.
+        self.lists.resize_with(wanted.len() + 1, Vec::new);
         for list in &mut self.lists {
             // Capacity is kept for the next unit only while it is near to what was used.
             list.shrink_to(2 * list.len().max(WORD));
             list.clear();
         }
-        twins.iter().try_for_each(|quarter| self.add(quarter, wanted, cancel))?;
+        let (places, paths) = (twins[0].places(wanted), Vec::from_iter(twins.iter().zip(0..)));
+        grower.grow::<V, KEYS>([(0, 0)], &paths, cancel, |grown| {
+            for (&[cols, _], key) in grown.tags.iter().zip(grown.keys()) {
+                self.lists[usize::from(places[usize::from(cols)])].push(key);
+            }
+            self.lists[wanted.len()].clear();
+        })?;
         self.lists.iter_mut().for_each(|list| list.resize(list.len().next_multiple_of(WORD), ABSENT));
-        Ok(())
-    }
-
-    fn add(&mut self, quarter: &Quarter, wanted: &[Set], cancel: &Cancel) -> Result<(), RunError> {
-        let (places, depth) = (quarter.places(wanted), quarter.rows.len().saturating_sub(UNWATCHED_ROWS));
-        for head in quarter.heads(depth, wanted).filter(|head| usize::from(head.count) == depth) {
-            cancel.check()?;
-            complete(&quarter.rows[depth..], head, &mut |queens| {
-                if let Some(list) = self.lists.get_mut(usize::from(places[usize::from(queens.cols)])) {
-                    list.push(queens.key);
-                }
-            });
-        }
         Ok(())
     }
 
     pub fn words(&self, place: usize) -> &Words {
         self.lists[place].as_chunks().0
-    }
-
-    /// The number of placements in one list.
-    pub fn len(&self, place: usize) -> usize {
-        self.lists[place].partition_point(|&key| key != ABSENT)
     }
 }

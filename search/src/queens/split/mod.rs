@@ -6,20 +6,28 @@
 //!
 //! Each colour is in turn two quarters of the board, which share nothing but diagonals. So W and B count pairs
 //! of quarter placements whose diagonals are disjoint. One quarter is held as [`lists`] and the other as a
-//! [`program`]; [`join`] counts the pairs, and [`sum`] multiplies the colours for each of the [`units`].
+//! [`program`], and [`join`] counts the pairs. In a crowded colour few are disjoint, and it is quicker to [`grow`]
+//! the first quarter's placements through the other's rows. [`sum`] multiplies the colours for each [`unit`] of the
+//! [`numbering`].
 
+mod cost;
+mod grow;
 mod join;
 mod lists;
+mod numbering;
 mod plain;
 mod program;
 mod quarter;
 mod sum;
-mod units;
+mod tile;
+mod unit;
 mod vector;
+mod weights;
 
 use std::ops::Range;
 
-use units::{Numbering, Unit};
+use numbering::Numbering;
+use unit::Unit;
 
 use super::board::Masks;
 use super::count::{Counter, SOLUTIONS};
@@ -42,9 +50,8 @@ impl Split {
     ) -> Result<Tally, RunError> {
         let mut tally = Tally::default();
         for unit in units.clone().filter_map(|number| self.0.unit(number)) {
-            let row_sets = unit.tile_weights.iter().filter(|&&weight| weight > 0).count();
             tally.add(SOLUTIONS, count(&unit)?);
-            tally.add(TERMS, row_sets * unit.lanes.len() * unit.classes);
+            tally.add(TERMS, unit.terms());
         }
         Ok(tally)
     }
@@ -57,10 +64,14 @@ impl Counter for Split {
 
     fn seconds(&self) -> f64 {
         let Masks { size, open, is_plain } = self.0.masks;
-        let on_plain_board = (0..size).fold(2e-14, |seconds, _| seconds * 5.5);
+        let on_plain_board = (0..size).fold(6e-15, |seconds, _| seconds * 5.5);
         // Constraints take away the symmetries, and save less work than they remove squares.
         let kept = open[..size].iter().map(|open| f64::from(open.count_ones()) / size as f64);
         if is_plain { on_plain_board } else { 8.0 * on_plain_board * kept.product::<f64>().sqrt().max(0.02) }
+    }
+
+    fn relative_cost(&self, units: &Range<u64>) -> f64 {
+        units.clone().filter_map(|number| self.0.unit(number)).map(|unit| cost::nanoseconds(&unit)).sum()
     }
 
     fn run(&self, units: &Range<u64>, context: &mut Context) -> Result<Tally, RunError> {

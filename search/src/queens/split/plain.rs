@@ -1,7 +1,7 @@
 //! A unit's sum by plain depth-first search on the whole board, for rechecking.
 
 use super::quarter::{Lines, Set};
-use super::units::Unit;
+use super::unit::Unit;
 use crate::job::{Cancel, RunError};
 use crate::queens::board::{Masks, bits};
 
@@ -60,12 +60,14 @@ pub fn count(masks: &Masks, unit: &Unit, cancel: &Cancel) -> Result<u128, RunErr
     let (near_lines, far_lines) = (unit.near_lines, unit.near_lines.other());
     let image = |lines: Lines, set, image| if image == 0 { set } else { lines.mirror(set) };
     let (mut major, mut minor, mut total) = (Colour::new(masks, cancel), Colour::new(masks, cancel), 0);
-    for (&far, &rows_weight) in unit.tile.iter().zip(&unit.tile_weights).filter(|&(_, &weight)| weight > 0) {
+    for far in &unit.fars {
+        let lanes = unit.lanes.iter().filter(|lane| far.counts_with(lane));
         for (lane, images) in
-            unit.lanes.iter().flat_map(|lane| (0..unit.images().pow(2)).map(move |images| (lane, images)))
+            lanes.flat_map(|lane| (0..unit.images().pow(2)).map(move |images| (lane, images)))
         {
+            let weights = far.weights(lane);
             let (near, far) =
-                (image(near_lines, unit.near_rows, images / 2), image(far_lines, far, images / 2));
+                (image(near_lines, unit.near_rows, images / 2), image(far_lines, far.rows, images / 2));
             let near_cols = image(even, lane.cols, images % 2);
             major.count(near_lines, near, near_cols, far)?;
             minor.count(
@@ -75,11 +77,10 @@ pub fn count(masks: &Masks, unit: &Unit, cancel: &Cancel) -> Result<u128, RunErr
                 near_lines.complement(near),
             )?;
             for (class, &cols) in unit.block[..unit.classes].iter().enumerate() {
-                let (cols, weight) =
-                    (image(odd, cols, images % 2), lane.weights[usize::from(class >= unit.ties)]);
+                let (cols, weight) = (image(odd, cols, images % 2), weights[usize::from(class >= unit.ties)]);
                 let (major, minor) =
                     (major.counts[cols as usize], minor.counts[odd.complement(cols) as usize]);
-                total += u128::from(major) * u128::from(minor) * u128::from(rows_weight * weight);
+                total += u128::from(major) * u128::from(minor) * u128::from(weight);
             }
         }
     }

@@ -3,11 +3,15 @@
 use super::quarter::{Quarter, Queens, Row, Set, complete};
 use crate::job::{Cancel, RunError};
 
-/// The most rows that are left to look-ups: two pairs and a single.
-const LONGEST_TAIL: usize = 5;
+/// The pairs of rows that are left to look-ups.
+pub const PAIRS: usize = 2;
+const TAIL: usize = 2 * PAIRS;
 
 /// The placements that are counted in one step.
 pub const GROUP: usize = 3;
+
+/// A group's class, and its look-ups.
+pub const GROUP_LEN: usize = 1 + GROUP * PAIRS;
 
 /// The class that ends each leaf's groups.
 const END: u16 = u16::MAX;
@@ -19,18 +23,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub const MOST_ENTRIES: usize = Self { width: Set::BITS as usize }.single(Set::BITS as usize) + 1;
+    pub const MOST_ENTRIES: usize = Self { width: Set::BITS as usize }.entry(PAIRS, 0, 0);
 
-    /// The entry for queens in two columns of the tail's first two rows, or of its next two.
+    /// The entry for queens in two columns of one of the tail's pairs of rows.
     #[inline(always)]
-    pub const fn pair(self, pair: usize, first: usize, second: usize) -> usize {
+    pub const fn entry(self, pair: usize, first: usize, second: usize) -> usize {
         1 + (pair * self.width + first) * self.width + second
-    }
-
-    /// The entry for a queen in the tail's fifth row.
-    #[inline(always)]
-    pub const fn single(self, col: usize) -> usize {
-        self.pair(2, 0, col)
     }
 }
 
@@ -49,21 +47,28 @@ pub struct Program {
     /// In preorder. Programs for the same columns with the same [`head`](Self::head) have the same placements here.
     pub nodes: Vec<Node>,
     /// Each leaf's groups, in order of class. A group is its class, which is the place of its set of columns,
-    /// then the byte offsets of the [`lookups`](Self::lookups) of each of its placements.
+    /// then the byte offsets of the two entries of each of its placements.
     pub code: Vec<u16>,
     pub is_empty: bool,
 }
 
 impl Program {
-    /// The placements of `quarter` on the sets of columns `wanted`, for tables with entries of `entry_bytes`.
-    pub fn build(
+    /// The placements of each of `twins` on the sets of columns `wanted`, for tables with entries of `V`.
+    pub fn build_each<V>(
+        twins: Vec<Quarter>,
+        wanted: &[Set],
+        cancel: &Cancel,
+    ) -> Result<Vec<Self>, RunError> {
+        twins.into_iter().map(|quarter| Self::build(quarter, wanted, size_of::<V>(), cancel)).collect()
+    }
+
+    fn build(
         quarter: Quarter,
         wanted: &[Set],
-
         entry_bytes: usize,
         cancel: &Cancel,
     ) -> Result<Self, RunError> {
-        let depth = quarter.rows.len().saturating_sub(LONGEST_TAIL);
+        let depth = quarter.rows.len().saturating_sub(TAIL);
         let layout = Layout { width: quarter.width.max(1) };
         let mut program =
             Self { quarter, depth, layout, nodes: Vec::new(), code: Vec::new(), is_empty: true };
@@ -96,12 +101,8 @@ impl Program {
         &self.quarter.rows[self.depth..]
     }
 
-    /// The entries that one placement looks up. A short tail is filled out with rows whose column is 0.
-    pub fn lookups(&self) -> usize {
-        if self.tail().len() == LONGEST_TAIL { 3 } else { 2 }
-    }
-
-    /// Sorts the tails `found` by class, straight into their groups.
+    /// Sorts the tails `found` by class, straight into their groups. A short tail is filled out with rows whose
+    /// column is 0.
     fn encode_leaf(
         &self,
         found: &[(u16, u32)],
@@ -109,8 +110,7 @@ impl Program {
         cursors: &mut [usize],
         code: &mut Vec<u16>,
     ) {
-        let (lookups, missing_rows) = (self.lookups(), LONGEST_TAIL - self.tail().len());
-        let group_len = 1 + GROUP * lookups;
+        let missing_rows = TAIL - self.tail().len();
         cursors.fill(0);
         found.iter().for_each(|&(class, _)| cursors[usize::from(class)] += 1);
         let mut slots = 0;
@@ -118,20 +118,16 @@ impl Program {
             slots += std::mem::replace(cursor, slots).next_multiple_of(GROUP);
         }
         let start = code.len();
-        code.resize(start + slots / GROUP * group_len, 0);
+        code.resize(start + slots / GROUP * GROUP_LEN, 0);
         for &(class, path) in found {
             let slot = cursors[usize::from(class)];
             cursors[usize::from(class)] += 1;
-            let col =
-                |row: usize| (path << (4 * missing_rows) >> (4 * (LONGEST_TAIL - 1 - row)) & 15) as usize;
-            let group = &mut code[start + slot / GROUP * group_len..][..group_len];
-            let offsets = &mut group[1 + slot % GROUP * lookups..][..lookups];
-            offsets[0] = (self.layout.pair(0, col(0), col(1)) * entry_bytes) as u16;
-            offsets[1] = (self.layout.pair(1, col(2), col(3)) * entry_bytes) as u16;
-            if let Some(offset) = offsets.get_mut(2) {
-                *offset = (self.layout.single(col(4)) * entry_bytes) as u16;
-            }
+            let col = |row: usize| (path << (4 * missing_rows) >> (4 * (TAIL - 1 - row)) & 15) as usize;
+            let group = &mut code[start + slot / GROUP * GROUP_LEN..][..GROUP_LEN];
             group[0] = class;
+            for (pair, offset) in group[1 + slot % GROUP * PAIRS..][..PAIRS].iter_mut().enumerate() {
+                *offset = (self.layout.entry(pair, col(2 * pair), col(2 * pair + 1)) * entry_bytes) as u16;
+            }
         }
         code.push(END);
     }

@@ -5,6 +5,10 @@ use crate::queens::board::{Masks, bits};
 /// Some of the lines of one parity. Bit i stands for line 2i + parity.
 pub type Set = u16;
 
+pub fn choose(from: usize, members: usize) -> usize {
+    (0..members).fold(1, |ways, taken| ways * (from - taken) / (taken + 1))
+}
+
 /// The rows, or the columns, of one parity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lines {
@@ -28,6 +32,10 @@ impl Lines {
 
     pub fn complement(self, set: Set) -> Set {
         set ^ ((1u32 << self.len()) - 1) as Set
+    }
+
+    pub fn complements(self, sets: &[Set]) -> Vec<Set> {
+        sets.iter().map(|&set| self.complement(set)).collect()
     }
 
     pub fn reverse(self, set: Set) -> Set {
@@ -60,6 +68,10 @@ impl Lines {
         members
     }
 
+    pub fn count_sets(self, members: usize) -> usize {
+        choose(self.len(), members)
+    }
+
     /// Every set of `members` lines.
     pub fn sets(self, members: usize) -> impl Iterator<Item = Set> {
         (0..=self.complement(0)).filter(move |set| set.count_ones() as usize == members)
@@ -83,11 +95,11 @@ pub struct Queens {
 }
 
 /// A row of a quarter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Row {
-    open: Set,
+    pub open: Set,
     /// The two places of a folded column, which are taken together.
-    folded: Set,
+    pub folded: Set,
     /// The diagonals through its first square. Each further square's are one higher.
     diagonals: [u8; 2],
 }
@@ -134,12 +146,14 @@ pub fn complete(rows: &[Row], queens: Queens, visit: &mut impl FnMut(Queens)) {
 
 /// Some rows of a quarter, on which to place queens.
 ///
-/// On a [folded](super::units) board, the last row and the last column may also stand before the first.
+/// On a [folded](super::numbering) board, the last row and the last column may also stand before the first.
 pub struct Quarter {
     /// Those nearest to the middle come first, since their queens attack the most.
     pub rows: Vec<Row>,
     /// The places that a queen has in a row.
     pub width: usize,
+    /// The bits of a key that are for diagonals of constant sum. Those of constant difference follow.
+    pub sums: usize,
     /// The bit of a key that comes after the diagonals.
     pub absence: usize,
     has_folded_col: bool,
@@ -164,8 +178,13 @@ impl Quarter {
             }
         };
         let absence = (2 * size + size % 2).saturating_sub(1);
-        let quarter =
-            |rows: &[usize]| Self { rows: rows.iter().map(row).collect(), width, absence, has_folded_col };
+        let quarter = |rows: &[usize]| Self {
+            rows: rows.iter().map(row).collect(),
+            width,
+            sums,
+            absence,
+            has_folded_col,
+        };
 
         let mut rows: Vec<usize> =
             lines.centre_first(rows).into_iter().map(|index| lines.line(index) + margin).collect();

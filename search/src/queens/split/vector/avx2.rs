@@ -5,19 +5,19 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable, cast, cast_mut};
 
-use super::{GROUP, Key, MOST_LANES, Planes, Vector, WORD, Words};
+use super::{GROUP, Key, MOST_LANES, MOST_WIDE_LANES, Planes, Vector, WORD, Words};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Avx2(__m256i);
 
-/// For each mask of four keys, the 32-bit halves of those that are kept.
-static KEPT: [[u32; 8]; 16] = {
-    let (mut table, mut entry) = ([[0; 8]; 16], 0usize);
-    while entry < 16 * 8 {
-        let (mask, half) = (entry / 8, entry % 8);
-        if mask >> (half / 2) & 1 == 1 {
-            table[mask][2 * (mask & ((1 << (half / 2)) - 1)).count_ones() as usize + half % 2] = half as u32;
+/// For each mask of eight wide lanes, those that are kept.
+static KEPT: [[u32; 8]; 256] = {
+    let (mut table, mut entry) = ([[0; 8]; 256], 0usize);
+    while entry < 256 * 8 {
+        let (mask, lane) = (entry / 8, entry % 8);
+        if mask >> lane & 1 == 1 {
+            table[mask][(mask & ((1 << lane) - 1)).count_ones() as usize] = lane as u32;
         }
         entry += 1;
     }
@@ -57,8 +57,6 @@ fn bytes_of_keys(low: &[Key; WORD], high: &[Key; WORD]) -> [__m256i; 8] {
 }
 
 impl Vector for Avx2 {
-    const WORDS_AT_ONCE: usize = 3;
-
     #[inline(always)]
     fn with_instructions<T>(work: impl FnOnce() -> T) -> T {
         #[inline(never)]
@@ -88,6 +86,50 @@ impl Vector for Avx2 {
         Self(unsafe { _mm256_xor_si256(self.or(other).0, _mm256_set1_epi8(-1)) })
     }
 
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm256_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn shl(self, by: Self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm256_sllv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn shr(self, by: Self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm256_srlv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn without_lowest(self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm256_and_si256(self.0, _mm256_add_epi32(self.0, _mm256_set1_epi32(-1))) })
+    }
+
+    #[inline(always)]
+    fn pack<const N: usize>(vectors: [Self; N], keep: Self, kept: [&mut [u32; MOST_WIDE_LANES]; N]) -> usize {
+        // SAFETY: as for `with_instructions`.
+        unsafe {
+            let is_zero = _mm256_cmpeq_epi32(keep.0, _mm256_setzero_si256());
+            let mask = !_mm256_movemask_ps(_mm256_castsi256_ps(is_zero)) as u8;
+            for (kept, vector) in kept.into_iter().zip(vectors) {
+                kept.as_chunks_mut::<8>().0[0] =
+                    cast(_mm256_permutevar8x32_epi32(vector.0, cast(KEPT[usize::from(mask)])));
+            }
+            mask.count_ones() as usize
+        }
+    }
+
     /// A partial sum is kept in bytes. A carry-save adder leaves two vectors to count, and not three.
     #[inline(always)]
     fn add_ones(self, [a, b, c]: [Self; GROUP]) -> Self {
@@ -115,10 +157,10 @@ impl Vector for Avx2 {
                 unsafe {
                     let shared = _mm256_and_si256(keys, _mm256_set1_epi64x(diagonals as i64));
                     let is_free = _mm256_cmpeq_epi64(shared, _mm256_setzero_si256());
-                    let mask = _mm256_movemask_pd(_mm256_castsi256_pd(is_free)) as usize;
+                    let mask = _mm256_movemask_ps(_mm256_castsi256_ps(is_free)) as usize;
                     let packed = _mm256_permutevar8x32_epi32(keys, cast(KEPT[mask]));
                     _mm256_storeu_si256(kept.as_mut_ptr().add(len).cast(), packed);
-                    len += mask.count_ones() as usize;
+                    len += mask.count_ones() as usize / 2;
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::{GROUP, Key, MOST_LANES, Planes, Vector, WORD, Words};
+use super::{GROUP, Key, MOST_LANES, MOST_WIDE_LANES, Planes, Vector, WORD, Words};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -45,8 +45,6 @@ fn transpose_bits(words: __m512i) -> __m512i {
 }
 
 impl Vector for Avx512 {
-    const WORDS_AT_ONCE: usize = 2;
-
     #[inline(always)]
     fn with_instructions<T>(work: impl FnOnce() -> T) -> T {
         #[inline(never)]
@@ -75,6 +73,48 @@ impl Vector for Avx512 {
     fn nor(self, other: Self) -> Self {
         // SAFETY: as for `with_instructions`.
         Self(unsafe { _mm512_ternarylogic_epi64::<1>(self.0, other.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm512_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn shl(self, by: Self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm512_sllv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn shr(self, by: Self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm512_srlv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn without_lowest(self) -> Self {
+        // SAFETY: as for `with_instructions`.
+        Self(unsafe { _mm512_and_si512(self.0, _mm512_add_epi32(self.0, _mm512_set1_epi32(-1))) })
+    }
+
+    #[inline(always)]
+    fn pack<const N: usize>(vectors: [Self; N], keep: Self, kept: [&mut [u32; MOST_WIDE_LANES]; N]) -> usize {
+        // SAFETY: as for `with_instructions`.
+        unsafe {
+            let mask = _mm512_test_epi32_mask(keep.0, keep.0);
+            for (kept, vector) in kept.into_iter().zip(vectors) {
+                *kept = cast(_mm512_mask_compress_epi32(vector.0, mask, vector.0));
+            }
+            mask.count_ones() as usize
+        }
     }
 
     #[inline(always)]

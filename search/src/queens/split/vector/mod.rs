@@ -1,4 +1,4 @@
-//! The few vector operations that the join needs, once for each instruction set.
+//! The few vector operations that joining and growing need, once for each instruction set.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -16,6 +16,7 @@ use crate::simd::Level;
 
 /// The lanes of the widest vector.
 pub const MOST_LANES: usize = 32;
+pub const MOST_WIDE_LANES: usize = MOST_LANES / 2;
 
 /// One vector for each bit of a key.
 pub type Planes<V> = [V; Key::BITS as usize];
@@ -24,8 +25,8 @@ pub type Planes<V> = [V; Key::BITS as usize];
 pub trait Vector: Pod + Send {
     const LANES: usize = size_of::<Self>() / 2;
 
-    /// How many tables of these fit the fastest cache together.
-    const WORDS_AT_ONCE: usize;
+    /// The lanes that it has when it holds 32-bit numbers.
+    const WIDE_LANES: usize = size_of::<Self>() / 4;
 
     /// Compiles `work`, which must be `#[inline(always)]`, for this vector's instructions.
     fn with_instructions<T>(work: impl FnOnce() -> T) -> T;
@@ -35,6 +36,24 @@ pub trait Vector: Pod + Send {
     fn or(self, other: Self) -> Self;
 
     fn nor(self, other: Self) -> Self;
+
+    /// The bits that `other` lacks.
+    fn without(self, other: Self) -> Self;
+
+    /// `value` in each wide lane.
+    fn splat(value: u32) -> Self;
+
+    /// Shifts each wide lane left. `by` is a [`splat`](Self::splat) of less than 32.
+    fn shl(self, by: Self) -> Self;
+
+    fn shr(self, by: Self) -> Self;
+
+    /// Clears the lowest set bit of each wide lane.
+    fn without_lowest(self) -> Self;
+
+    /// Copies the wide lanes in which `keep` is not zero to the start of each vector's row of `kept`, and counts
+    /// them. As many as a whole vector's lanes may be overwritten.
+    fn pack<const N: usize>(vectors: [Self; N], keep: Self, kept: [&mut [u32; MOST_WIDE_LANES]; N]) -> usize;
 
     /// Adds the set bits of each lane to a partial sum, which holds ten such additions in a form of its own.
     fn add_ones(self, vectors: [Self; GROUP]) -> Self;

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::{GROUP, Key, MOST_LANES, Planes, Vector, WORD, Words};
+use super::{GROUP, Key, MOST_LANES, MOST_WIDE_LANES, Planes, Vector, WORD, Words};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(16))]
@@ -16,6 +16,11 @@ const fn lanes(mask: u16) -> u64 {
 }
 
 impl Portable {
+    #[inline(always)]
+    fn wide(self) -> [u32; 4] {
+        cast(self)
+    }
+
     #[inline(always)]
     fn zip(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
         Self(from_fn(|word| operation(self.0[word], other.0[word])))
@@ -47,8 +52,6 @@ fn swap_blocks<const SIDE: usize>(rows: &mut [Portable; WORD], mask: u16) {
 }
 
 impl Vector for Portable {
-    const WORDS_AT_ONCE: usize = 3;
-
     #[inline(never)]
     fn with_instructions<T>(work: impl FnOnce() -> T) -> T {
         work()
@@ -67,6 +70,47 @@ impl Vector for Portable {
     #[inline(always)]
     fn nor(self, other: Self) -> Self {
         self.zip(other, |a, b| !(a | b))
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & !b)
+    }
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        cast([value; 4])
+    }
+
+    #[inline(always)]
+    fn shl(self, by: Self) -> Self {
+        cast(self.wide().map(|lane| lane.wrapping_shl(by.wide()[0])))
+    }
+
+    #[inline(always)]
+    fn shr(self, by: Self) -> Self {
+        cast(self.wide().map(|lane| lane.wrapping_shr(by.wide()[0])))
+    }
+
+    #[inline(always)]
+    fn without_lowest(self) -> Self {
+        cast(self.wide().map(|lane| lane & lane.wrapping_sub(1)))
+    }
+
+    #[inline(always)]
+    fn pack<const N: usize>(
+        vectors: [Self; N],
+        keep: Self,
+        mut kept: [&mut [u32; MOST_WIDE_LANES]; N],
+    ) -> usize {
+        let mut count = 0;
+        for (lane, keep) in keep.wide().into_iter().enumerate() {
+            for (kept, vector) in kept.iter_mut().zip(vectors) {
+                kept[count] = vector.wide()[lane];
+            }
+            count += usize::from(keep != 0);
+        }
+        count
     }
 
     /// A partial sum is kept in bytes.

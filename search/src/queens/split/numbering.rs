@@ -5,60 +5,23 @@
 //! and far columns. The minor colour has their complements.
 //!
 //! A unit is one set of near rows, a tile of sets of far rows, and a block of each kind of column set. Numbers
-//! run through the near rows first, so that neighbouring units share what is built for a tile.
+//! run through the near rows first, so that neighbouring units share what is built for a [tile](super::tile).
 //!
 //! A plain even board is also *folded*. Mirror all rows but the last, and a term becomes another in which the
 //! colour without the last row has the same counts. For the other colour it is as if that row had moved to just
 //! before the first. So the two terms are computed as one, in which the last row may stand at either end, and
 //! only one of the colours costs more than before. The same goes for columns.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::quarter::{Lines, Set};
+use super::cost::Shape;
+use super::quarter::{Lines, Set, choose};
+use super::unit::{Far, Lane, Unit, weight};
 use crate::queens::board::{Masks, bits};
-
-/// About how many placements a tile holds, unless one set of rows has more.
-const PLACEMENTS_IN_A_TILE: f64 = 1e6;
-/// About how many a block of column sets holds. Each quarter is built once for each block of the other.
-const PLACEMENTS_IN_A_BLOCK: f64 = 6e6;
-const LARGEST_TILE: usize = 16;
 
 /// Folding adds a line, which a larger board's keys have no room for.
 const LARGEST_FOLDED: usize = 30;
-
-/// A set of near columns, and how many terms each of its own stands for.
-#[derive(Clone, Copy, Debug)]
-pub struct Lane {
-    pub cols: Set,
-    /// Its place in [`Unit::lane_block`].
-    pub place: usize,
-    /// With far columns before [`Unit::ties`], and from there on.
-    pub weights: [u8; 2],
-}
-
-/// The terms of one unit.
-#[derive(Debug)]
-pub struct Unit<'a> {
-    /// Whether each term is the sum of its [`images`](Self::images) by rows and by columns.
-    pub is_folded: bool,
-    /// The lines that `near_rows` is a set of. The far rows are of the other parity.
-    pub near_lines: Lines,
-    pub near_rows: Set,
-    /// Sets of far rows.
-    pub tile: &'a [Set],
-    /// For each of `tile`, how many row sets it stands for, which may be none.
-    pub tile_weights: Vec<u8>,
-    /// Sets of near columns, of which `lanes` count.
-    pub lane_block: &'a [Set],
-    pub lanes: Vec<Lane>,
-    /// Sets of far columns, of which the first `classes` count.
-    pub block: &'a [Set],
-    pub classes: usize,
-    /// The first of `block` that takes a lane's second weight.
-    pub ties: usize,
-}
 
 /// A list cut into equal pieces.
 #[derive(Clone, Copy)]
@@ -104,16 +67,6 @@ struct Sets {
 pub struct Numbering {
     pub masks: Masks,
     sections: Vec<Section>,
-}
-
-fn choose(from: usize, members: usize) -> usize {
-    (0..members).fold(1, |ways, taken| ways * (from - taken) / (taken + 1))
-}
-
-/// About how many placements a quarter of this `width` has on given sets of `queens` rows and columns.
-fn typical_placements(width: usize, queens: usize) -> f64 {
-    let safe = 1.0 - 1.5 / width.max(3) as f64;
-    (0..queens).map(|earlier| (0..earlier).fold(earlier as f64 + 1.0, |rows, _| rows * safe)).product()
 }
 
 /// Whether queens of one colour may fit in rows at these [offsets](Lines::offset).
@@ -184,8 +137,8 @@ enum Symmetry {
     Even,
     /// The same, on a folded board.
     Folded,
-    /// Mirrors reverse the rows' sets or the columns'. Transposing swaps the near rows with the columns of the
-    /// same parity, so only terms in which those columns rank no higher are computed.
+    /// Mirrors reverse the rows' sets or the columns'. Transposing swaps the near columns with the even rows,
+    /// so only terms in which those columns rank no higher are computed.
     Odd,
 }
 
@@ -206,7 +159,7 @@ impl Symmetry {
 
     /// How many [`near_sets`](Self::near_sets) there are.
     fn count_near_sets(self, lines: Lines, members: usize) -> usize {
-        let (len, all) = (lines.len(), choose(lines.len(), members));
+        let (len, all) = (lines.len(), lines.count_sets(members));
         let own_images = if len % 2 == 0 && members % 2 == 1 { 0 } else { choose(len / 2, members / 2) };
         if self.pairs_mirror_images() { (all + own_images) / 2 } else { all }
     }
@@ -238,15 +191,6 @@ fn bracelet(lines: Lines, set: Set) -> u64 {
     symmetries << Set::BITS | u64::from(images.min().unwrap_or(0))
 }
 
-/// The weight of a term that stands in for its image when it is the lesser of the two.
-fn weight(against_image: Ordering) -> u8 {
-    match against_image {
-        Ordering::Less => 2,
-        Ordering::Equal => 1,
-        Ordering::Greater => 0,
-    }
-}
-
 impl Section {
     fn new(
         first_unit: u64,
@@ -256,10 +200,10 @@ impl Section {
         far_queens: usize,
     ) -> Self {
         let [even, odd] = [0, 1].map(|parity| Lines { parity, ..near_lines });
-        let lists_in =
-            |placements: f64, queens| (placements / typical_placements(even.len(), queens)) as usize;
-        let (lanes, classes) = (symmetry.count_near_sets(even, near_queens), choose(odd.len(), far_queens));
-        let tile = (lists_in(PLACEMENTS_IN_A_TILE, far_queens) / classes).min(LARGEST_TILE);
+        let (lanes, classes) = (symmetry.count_near_sets(even, near_queens), odd.count_sets(far_queens));
+        let is_folded = symmetry == Symmetry::Folded;
+        let [tile, lane_block, class_block] =
+            Shape { is_folded, near_lines, near_queens, far_queens }.largest_pieces();
         Self {
             first_unit,
             symmetry,
@@ -267,9 +211,9 @@ impl Section {
             near_queens,
             far_queens,
             near_rows: symmetry.count_near_sets(near_lines, near_queens),
-            tiles: Cut::new(choose(near_lines.other().len(), far_queens), tile),
-            lane_blocks: Cut::new(lanes, lists_in(PLACEMENTS_IN_A_BLOCK, near_queens)),
-            class_blocks: Cut::new(classes, lists_in(2.0 * PLACEMENTS_IN_A_BLOCK, far_queens)),
+            tiles: Cut::new(near_lines.other().count_sets(far_queens), tile),
+            lane_blocks: Cut::new(lanes, lane_block),
+            class_blocks: Cut::new(classes, class_block),
             sets: OnceLock::new(),
         }
     }
@@ -297,6 +241,7 @@ impl Section {
         }
         // The sets of a tile then share their central rows, and with them the filtering of the near quarter.
         sets.far_rows.sort_by_cached_key(|&set| far_lines.centre_first(set));
+        // Lanes of like moment have lists of like length, and a vector works until its longest list ends.
         sets.near_cols.sort_by_cached_key(|&set| even.moment(set));
         let ranks = &sets.ranks;
         sets.far_cols.sort_by_key(|&set| (ranks[usize::from(set)][1], set.min(odd.mirror(set))));
@@ -306,31 +251,55 @@ impl Section {
     fn unit(&self, number: u64) -> Option<Unit<'_>> {
         let (sets, symmetry) = (self.sets.get_or_init(|| self.sets()), self.symmetry);
         let mut rest = number;
-        let radices = [self.lane_blocks.pieces, self.near_rows, self.class_blocks.pieces, self.tiles.pieces];
-        let [lane_block, near_rows, class_block, tile] = radices.map(|radix| {
+        let radices = [self.near_rows, self.lane_blocks.pieces, self.class_blocks.pieces, self.tiles.pieces];
+        let [near_rows, lane_block, class_block, tile] = radices.map(|radix| {
             let digit = rest % radix as u64;
             rest /= radix as u64;
             digit as usize
         });
         let (near_rows, tile) = (sets.near_rows[near_rows], &sets.far_rows[self.tiles.piece(tile)]);
-        let tile_weights: Vec<u8> = tile.iter().map(|&far| self.rows_weight(sets, near_rows, far)).collect();
-        if tile_weights.iter().all(|&weight| weight == 0) {
-            return None;
-        }
-        let mut unit = Unit {
+        let [even, odd] = [0, 1].map(|parity| Lines { parity, ..self.near_lines });
+        let near_rank = sets.rank(self.near_lines, near_rows);
+        let limit = |far_rows| match symmetry {
+            Symmetry::None => 0,
+            Symmetry::Odd if self.near_lines == odd => sets.rank(even, far_rows),
+            _ => near_rank,
+        };
+        let far = |(place, &rows)| Far {
+            rows,
+            place,
+            weight: self.rows_weight(sets, near_rows, rows),
+            limit: limit(rows),
+        };
+        let fars: Vec<Far> = tile.iter().enumerate().map(far).filter(|far| far.weight > 0).collect();
+        let highest = fars.iter().map(|far| far.limit).max()?;
+
+        let lane_block = &sets.near_cols[self.lane_blocks.piece(lane_block)];
+        let lane = |(place, &cols): (usize, &Set)| Lane {
+            cols,
+            place,
+            weight: if symmetry.pairs_mirror_images() { weight(cols.cmp(&even.mirror(cols))) } else { 1 },
+            rank: if symmetry == Symmetry::None { 0 } else { sets.rank(even, cols) },
+        };
+        let lanes: Vec<Lane> =
+            lane_block.iter().enumerate().map(lane).filter(|lane| lane.rank <= highest).collect();
+
+        let block = sets.block(odd, self.class_blocks.piece(class_block));
+        let is_limited = matches!(symmetry, Symmetry::Even | Symmetry::Folded);
+        let [ties, classes] = [near_rank, near_rank + 1]
+            .map(|end| block.partition_point(|&cols| !is_limited || sets.rank(odd, cols) < end));
+        (classes > 0 && !lanes.is_empty()).then_some(Unit {
             is_folded: symmetry == Symmetry::Folded,
             near_lines: self.near_lines,
             near_rows,
             tile,
-            tile_weights,
-            lane_block: &sets.near_cols[self.lane_blocks.piece(lane_block)],
-            lanes: Vec::new(),
-            block: sets.block(Lines { parity: 1, ..self.near_lines }, self.class_blocks.piece(class_block)),
-            classes: 0,
-            ties: 0,
-        };
-        unit.choose_columns(sets, symmetry);
-        (unit.classes > 0 && !unit.lanes.is_empty()).then_some(unit)
+            fars,
+            lane_block,
+            lanes,
+            block,
+            classes,
+            ties,
+        })
     }
 
     fn rows_weight(&self, sets: &Sets, near: Set, far: Set) -> u8 {
@@ -367,34 +336,5 @@ impl Sets {
             |at: usize| at > 0 && cols.get(at).is_some_and(|&set| odd.mirror(set) == cols[at - 1]);
         let [start, end] = [range.start, range.end].map(|at| at + usize::from(parts_a_pair(at)));
         &cols[start..end]
-    }
-}
-
-impl Unit<'_> {
-    /// How many terms one stands for by its rows, and again by its columns. The weights count each so many times.
-    pub fn images(&self) -> usize {
-        1 + usize::from(self.is_folded)
-    }
-
-    /// Keeps the column sets that no other unit stands in for.
-    fn choose_columns(&mut self, sets: &Sets, symmetry: Symmetry) {
-        let [even, odd] = [0, 1].map(|parity| Lines { parity, ..self.near_lines });
-        let [even_is_limited, odd_is_limited] = [even, odd]
-            .map(|cols| symmetry != Symmetry::None && (symmetry != Symmetry::Odd || cols == self.near_lines));
-        let limit = sets.rank(self.near_lines, self.near_rows);
-        for (place, &cols) in self.lane_block.iter().enumerate() {
-            let mirror =
-                if symmetry.pairs_mirror_images() { weight(cols.cmp(&even.mirror(cols))) } else { 1 };
-            let transposed = if even_is_limited {
-                weight(sets.rank(even, cols).cmp(&limit))
-            } else {
-                1 + u8::from(odd_is_limited)
-            };
-            if mirror * transposed > 0 {
-                self.lanes.push(Lane { cols, place, weights: [mirror * transposed, mirror] });
-            }
-        }
-        [self.ties, self.classes] = [limit, limit + 1]
-            .map(|end| self.block.partition_point(|&cols| !odd_is_limited || sets.rank(odd, cols) < end));
     }
 }
