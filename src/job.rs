@@ -138,7 +138,7 @@ impl Job {
             while let Some(chunk) = self.reading.arrived.pop_front() {
                 self.reading.tally += &wire::Tally::value(&chunk.tally);
                 if !chunk.records.is_empty() {
-                    return Ok(Some(chunk.records));
+                    return Ok(Some(self.plan.unpack(chunk.records)?));
                 }
             }
             if self.reading.reader == 0 {

@@ -89,6 +89,6 @@ mod tests {
         ] {
             witness.see_plan(&Tours::on(Size::new(rows, cols)).question(ask), run);
         }
-        assert_eq!((NUMBERING, witness.hash), (2, 64_182_494_215_838_715));
+        assert_eq!((NUMBERING, witness.hash), (2, 12_756_747_398_709_318_285));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, CheckError, Context, Count, Estimate, RunError, Tally};
@@ -80,7 +81,7 @@ pub struct Resume {
 pub struct Output {
     /// The sum over its units, the same however they are divided among tasks.
     pub tally: Tally,
-    /// For [`Combine::Stream`]: whole records, in order. They may hold timings, so a recheck compares tallies.
+    /// For [`Combine::Stream`]: whole records, in order, for [`Plan::unpack`]. They may hold timings, so a recheck compares tallies.
     pub records: Vec<u8>,
     /// For [`Combine::Stream`]: set if the task stopped short, because its records were full.
     pub resume: Option<Resume>,
@@ -120,6 +121,11 @@ pub trait Plan: Send + Sync {
     /// where the method has one. It may be many times slower.
     fn recheck(&self, task: &Task, context: &mut Context) -> Result<Output, RunError> {
         self.run(task, context)
+    }
+
+    /// What a reader gets of [`Output::records`], which may be packed for the journey.
+    fn unpack(&self, records: Bytes) -> Result<Bytes, RunError> {
+        Ok(records)
     }
 
     /// How many slots of a tally come before its timings, if it has any.

@@ -57,7 +57,7 @@ pub fn run_sequentially(
             outcome.tallies[index] += &output.tally;
             outcome.best = outcome.best.into_iter().chain(output.best).min();
             let succeeded = outcome.best.as_ref().is_some_and(|best| best.cost == 0);
-            if succeeded || (!output.records.is_empty() && !reader(&output.records)) {
+            if succeeded || (!output.records.is_empty() && !reader(&plan.unpack(output.records.into())?)) {
                 return Ok(outcome);
             }
             next = output.resume.unwrap_or(Resume { unit: end, cursor: Vec::new() });

@@ -5,12 +5,14 @@
 
 use std::ops::{ControlFlow, Range};
 
+use bytes::Bytes;
+
 use super::Board;
 use super::board::{Masks, bits};
 use super::choice::Order;
 use super::columns::{Endings, Partial, Prefixes};
 use super::count::{Counter, SOLUTIONS};
-use super::placement::push_rows;
+use super::packed;
 use super::share::Share;
 use super::tightest::Search;
 use crate::job::{CHUNK_BYTES, Cancel, Combine, Context, Output, Plan, Resume, RunError, Stage, Task};
@@ -18,7 +20,7 @@ use crate::job::{CHUNK_BYTES, Cancel, Combine, Context, Output, Plan, Resume, Ru
 /// A task that has something to show stops after about this long, so that a short listing comes at once.
 const PATIENCE_SECONDS: f64 = 0.05;
 
-/// On a plain board of 15, these have a fifth of a chunk of solutions.
+/// On a plain board of 15, these have about 5,000 solutions.
 const BOARDS_A_UNIT: f64 = 4e5;
 
 /// A board with its first columns filled.
@@ -36,21 +38,20 @@ trait Prefix {
 
 #[derive(Default)]
 struct Lines {
-    text: Vec<u8>,
+    packed: Vec<u8>,
     count: u64,
     /// The work so far, in a measure that is the same on every machine.
     seconds: f64,
 }
 
 impl Lines {
-    fn end_line(&mut self) {
-        self.text.pop_if(|last| *last == b' ');
-        self.text.push(b'\n');
-        self.count += 1;
+    fn add(&mut self, rows: &[u32], ending_rows: usize, endings: &[u64]) {
+        packed::pack(&mut self.packed, rows, ending_rows, endings);
+        self.count += endings.len() as u64;
     }
 
     fn is_enough(&self) -> bool {
-        self.text.len() >= CHUNK_BYTES || (self.count > 0 && self.seconds > PATIENCE_SECONDS)
+        self.packed.len() >= CHUNK_BYTES || (self.count > 0 && self.seconds > PATIENCE_SECONDS)
     }
 }
 
@@ -83,13 +84,8 @@ impl Prefix for InColumns<'_> {
         if self.masks.size - rows.len() > Endings::LONGEST {
             return Ok(false);
         }
-        let mut start = Vec::new();
-        push_rows(&mut start, rows);
-        let boards = self.endings.visit(rows.len(), self.board(), |ending| {
-            lines.text.extend_from_slice(&start);
-            push_rows(&mut lines.text, ending);
-            lines.end_line();
-        })?;
+        let (endings, boards) = self.endings.of(rows.len(), self.board())?;
+        lines.add(rows, self.masks.size - rows.len(), endings);
         lines.seconds += 1e-6 + boards as f64 * 2e-9;
         Ok(true)
     }
@@ -118,10 +114,7 @@ impl Prefix for Search<'_> {
         lines.seconds += self.take_seconds();
         if flow.is_continue() {
             solutions.sort_unstable();
-            for rows in solutions {
-                push_rows(&mut lines.text, &rows);
-                lines.end_line();
-            }
+            solutions.iter().for_each(|rows| lines.add(rows, 0, &[0]));
         }
         Ok(flow.is_continue())
     }
@@ -226,8 +219,12 @@ impl Plan for Listing {
                 walk.descend(&mut InColumns { masks, boards: Vec::new(), endings }, root)?
             }
         };
-        let mut output = Output { records: walk.lines.text, resume, ..Output::default() };
+        let mut output = Output { records: walk.lines.packed, resume, ..Output::default() };
         output.tally.add(SOLUTIONS, walk.lines.count);
         Ok(output)
+    }
+
+    fn unpack(&self, records: Bytes) -> Result<Bytes, RunError> {
+        packed::unpack(&records).map(Bytes::from)
     }
 }

@@ -36,6 +36,7 @@ mod columns;
 mod count;
 mod files;
 mod list;
+mod packed;
 mod placement;
 mod question;
 mod share;

@@ -50,9 +50,9 @@ impl Solving {
         let (puzzle, attempts) = match &self.solver {
             Solver::Tightest { puzzle, attempts } => (puzzle, *attempts),
             Solver::First(listing) => {
-                let lines =
-                    listing.run(&Task { stage: 0, units: unit..unit + 1, cursor: Vec::new() }, context)?;
-                return Ok(lines.records.split_inclusive(|&byte| byte == b'\n').next().map(Vec::from));
+                let task = Task { stage: 0, units: unit..unit + 1, cursor: Vec::new() };
+                let lines = listing.unpack(listing.run(&task, context)?.records.into())?;
+                return Ok(lines.split_inclusive(|&byte| byte == b'\n').next().map(Vec::from));
             }
         };
         let search = Search::new(puzzle, context.cancel);

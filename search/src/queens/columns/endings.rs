@@ -19,26 +19,16 @@ impl<'a> Endings<'a> {
         Self { size: masks.size, batches: Batches::new(masks, simd, cancel) }
     }
 
-    /// Visits the rows of each ending of `board`, which has `col` columns filled, and counts the boards on the way.
-    pub fn visit(
-        &mut self,
-        col: usize,
-        board: Partial,
-        mut visit: impl FnMut(&[u32]),
-    ) -> Result<u128, RunError> {
+    /// The endings of `board`, which has `col` columns filled, and the number of boards on the way to them.
+    /// An ending has [`ROW_BITS`] for each row, the last lowest.
+    pub fn of(&mut self, col: usize, board: Partial) -> Result<(&[u64], u128), RunError> {
         if col == self.size {
-            visit(&[]);
-            return Ok(0);
+            return Ok((&[0], 0));
         }
+        self.batches.paths.clear();
         self.batches.push(col, board)?;
         let census = self.batches.finish(col)?;
         self.batches.paths.sort_unstable();
-        for path in self.batches.paths.drain(..) {
-            let rows: [u32; Endings::LONGEST] = std::array::from_fn(|index| {
-                (path >> (ROW_BITS * (Self::LONGEST - 1 - index))) as u32 % (1 << ROW_BITS)
-            });
-            visit(&rows[Self::LONGEST - (self.size - col)..]);
-        }
-        Ok(census.iter().sum())
+        Ok((&self.batches.paths, census.iter().sum()))
     }
 }

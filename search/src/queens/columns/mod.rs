@@ -13,6 +13,7 @@ mod prefixes;
 use std::ops::Range;
 
 use batches::Batches;
+pub(super) use batches::ROW_BITS;
 pub(super) use endings::Endings;
 pub(super) use prefixes::{Partial, Prefixes};
 
