@@ -57,7 +57,8 @@ impl Search<'_> {
         };
         self.cancel.check()?;
         let (col, mut found) = (col as usize, 0);
-        let free = lines.free_rows(self.masks, col);
+        // Only the centre is its own image, and the middle column's other squares would leave their units empty.
+        let free = lines.free_rows(self.masks, col) & if 2 * col == last { 1 << col } else { u32::MAX };
         for (index, row) in bits(free).enumerate() {
             let share = share.child(index, free.count_ones() as usize);
             let orbit = [(col, row), (last - col, last - row), (row, last - col), (last - row, col)];
