@@ -10,5 +10,5 @@ pub use picture::{Cell, Picture};
 pub use size::{Size, Sizes};
 pub use square::{Square, file_name};
 pub use svg::Svg;
-pub(crate) use text::numbered_lines;
 pub use text::{ReadError, SyntaxError, decode, diagram, quoted};
+pub(crate) use text::{Word, numbered_lines};

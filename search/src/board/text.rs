@@ -47,6 +47,28 @@ impl ReadError {
     }
 }
 
+/// A word of a file, and where it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Word<'a> {
+    pub text: &'a str,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Word<'_> {
+    pub fn is(self, keyword: &str) -> bool {
+        self.text.eq_ignore_ascii_case(keyword)
+    }
+
+    pub fn number(self) -> Option<u64> {
+        self.text.parse().ok()
+    }
+
+    pub fn error(self, reason: impl Into<String>) -> ReadError {
+        ReadError::new(self.line, self.column, reason)
+    }
+}
+
 /// A board for a terminal: top row first, with the ranks on the left and the files below.
 ///
 /// ```

@@ -36,7 +36,7 @@ pub fn unpack(mut packed: &[u8]) -> Result<Vec<u8>, RunError> {
     });
     let mut lines = Vec::with_capacity(6 * packed.len());
     while !packed.is_empty() {
-        let (beginning, ending_rows, endings) = take_run(&mut packed)
+        let Run { beginning, ending_rows, endings } = take_run(&mut packed)
             .ok_or_else(|| RunError::Damaged("a record is not a run of solutions".into()))?;
         let mut end = lines.len();
         lines.resize(end + endings.len() * (beginning.len() + ending_rows * (ROW_TEXT - 1)) + 1, 0);
@@ -58,14 +58,23 @@ pub fn unpack(mut packed: &[u8]) -> Result<Vec<u8>, RunError> {
     Ok(lines)
 }
 
-fn take_run<'a>(packed: &mut &'a [u8]) -> Option<(&'a [u8], usize, &'a [[u8; 8]])> {
+struct Run<'a> {
+    beginning: &'a [u8],
+    ending_rows: usize,
+    endings: &'a [[u8; 8]],
+}
+
+fn take_run<'a>(packed: &mut &'a [u8]) -> Option<Run<'a>> {
     let &[low, high, ending_rows, ref count @ ..] = packed.split_off(..HEADER)?.first_chunk::<HEADER>()?;
     let (ending_rows, count) = (usize::from(ending_rows), u32::from_le_bytes(*count) as usize);
     let beginning = packed.split_off(..usize::from(u16::from_le_bytes([low, high])))?;
     let endings = packed.split_off(..count.checked_mul(8)?)?.as_chunks().0;
-    let is_possible =
-        if ending_rows == 0 { count == 1 } else { ending_rows <= Endings::LONGEST && beginning.len() < 100 };
-    is_possible.then_some((beginning, ending_rows, endings))
+    let is_possible = if ending_rows == 0 {
+        count == 1
+    } else {
+        ending_rows <= Endings::LONGEST && beginning.len() < ROW_TEXT << ROW_BITS
+    };
+    is_possible.then_some(Run { beginning, ending_rows, endings })
 }
 
 #[cfg(test)]

@@ -4,31 +4,15 @@ use std::collections::HashMap;
 use std::iter::Peekable;
 use std::ops::Range;
 
-use crate::board::{ReadError, Square, numbered_lines, quoted};
+use crate::board::{ReadError, Square, Word, numbered_lines, quoted};
 use crate::queens::{Board, Diagonal};
 
 const NUMBERS: [&str; 2] = ["n", "numdiags"];
 const LISTS: [&str; 3] = ["init", "blocks", "diags"];
 
-/// A word, a number or one other character.
-#[derive(Clone, Copy)]
-struct Token<'a> {
-    text: &'a str,
-    line: usize,
-    column: usize,
-}
-
-impl Token<'_> {
-    fn is(self, word: &str) -> bool {
-        self.text.eq_ignore_ascii_case(word)
-    }
-
+impl Word<'_> {
     fn among(self, words: &[&'static str]) -> Option<&'static str> {
         words.iter().copied().find(|word| self.is(word))
-    }
-
-    fn error(self, reason: impl Into<String>) -> ReadError {
-        ReadError::new(self.line, self.column, reason)
     }
 
     fn unexpected(self, wanted: &str) -> ReadError {
@@ -36,7 +20,7 @@ impl Token<'_> {
         self.error(format!("expected {wanted}, and found {found}"))
     }
 
-    fn number(self, what: &str, range: Range<u32>) -> Result<u32, ReadError> {
+    fn within(self, what: &str, range: Range<u32>) -> Result<u32, ReadError> {
         let wanted = || format!("{what} from {} to {}", range.start, i64::from(range.end) - 1);
         self.text
             .parse()
@@ -46,8 +30,8 @@ impl Token<'_> {
     }
 }
 
-/// The tokens of a line, up to any comment.
-fn tokens((line, text): (usize, &str)) -> impl Iterator<Item = Token<'_>> + Clone {
+/// The words, numbers and single other characters of a line, up to any comment.
+fn tokens((line, text): (usize, &str)) -> impl Iterator<Item = Word<'_>> + Clone {
     let text = text.split(['$', '%', '#']).next().unwrap_or_default();
     let is_in_word = |symbol: char| symbol.is_alphanumeric() || matches!(symbol, '_' | '-' | '.');
     let mut symbols = (1..).zip(text.char_indices()).peekable();
@@ -55,7 +39,7 @@ fn tokens((line, text): (usize, &str)) -> impl Iterator<Item = Token<'_>> + Clon
         let (column, (start, first)) = symbols.find(|(_, (_, symbol))| !symbol.is_whitespace())?;
         while is_in_word(first) && symbols.next_if(|&(_, (_, symbol))| is_in_word(symbol)).is_some() {}
         let end = symbols.peek().map_or(text.len(), |&(_, (end, _))| end);
-        Some(Token { text: &text[start..end], line, column })
+        Some(Word { text: &text[start..end], line, column })
     })
 }
 
@@ -85,17 +69,17 @@ pub fn is_parameter_file(text: &str) -> bool {
 
 /// One definition. Its numbers are read once n is known.
 struct Definition<'a> {
-    name: Token<'a>,
-    values: Vec<Token<'a>>,
+    name: Word<'a>,
+    values: Vec<Word<'a>>,
 }
 
-struct Parser<'a, I: Iterator<Item = Token<'a>>> {
+struct Parser<'a, I: Iterator<Item = Word<'a>>> {
     tokens: Peekable<I>,
-    end: Token<'a>,
+    end: Word<'a>,
 }
 
-impl<'a, I: Iterator<Item = Token<'a>>> Parser<'a, I> {
-    fn next(&mut self) -> Token<'a> {
+impl<'a, I: Iterator<Item = Word<'a>>> Parser<'a, I> {
+    fn next(&mut self) -> Word<'a> {
         self.tokens.next().unwrap_or(self.end)
     }
 
@@ -107,7 +91,7 @@ impl<'a, I: Iterator<Item = Token<'a>>> Parser<'a, I> {
         if self.skip(word) { Ok(()) } else { Err(self.next().unexpected(&quoted(word))) }
     }
 
-    fn pairs(&mut self) -> Result<Vec<Token<'a>>, ReadError> {
+    fn pairs(&mut self) -> Result<Vec<Word<'a>>, ReadError> {
         let mut values = Vec::new();
         self.expect("[")?;
         while !self.skip("]") {
@@ -144,20 +128,20 @@ impl<'a, I: Iterator<Item = Token<'a>>> Parser<'a, I> {
 }
 
 pub fn read(text: &str) -> Result<Board, ReadError> {
-    let end = Token { text: "", line: numbered_lines(text).count().max(1), column: 1 };
+    let end = Word { text: "", line: numbered_lines(text).count().max(1), column: 1 };
     let tokens = numbered_lines(text).filter(|&line| !is_title(line)).flat_map(tokens).peekable();
     let definitions = Parser { tokens, end }.definitions()?;
     let n = definitions.get("n").ok_or_else(|| ReadError::new(1, 1, "the file does not give n"))?;
-    let size = n.values[0].number("a size", 0..Board::MAX_SIZE + 1)?;
+    let size = n.values[0].within("a size", 0..Board::MAX_SIZE + 1)?;
 
     let pairs = |name| definitions.get(name).map_or(&[][..], |list| list.values.as_chunks().0).iter();
-    let square = |&[row, col]: &[Token; 2], first: u32| {
-        let line = |token: Token, what| token.number(what, first..size + first).map(|line| line - first);
+    let square = |&[row, col]: &[Word; 2], first: u32| {
+        let line = |token: Word, what| token.within(what, first..size + first).map(|line| line - first);
         Ok(Square { row: line(row, "a row")?, col: line(col, "a column")? })
     };
-    let diagonal = |&[index, direction]: &[Token; 2]| {
-        let index = index.number("a diagonal", 0..(2 * size).saturating_sub(1))?;
-        Ok(match direction.number("a direction", 0..2)? {
+    let diagonal = |&[index, direction]: &[Word; 2]| {
+        let index = index.within("a diagonal", 0..(2 * size).saturating_sub(1))?;
+        Ok(match direction.within("a direction", 0..2)? {
             0 => Diagonal::Difference(index as i32 + 1 - size as i32),
             _ => Diagonal::Sum(index),
         })
@@ -169,7 +153,7 @@ pub fn read(text: &str) -> Result<Board, ReadError> {
         excluded: pairs("diags").map(diagonal).collect::<Result<_, _>>()?,
     };
     if let Some(Definition { name, values }) = definitions.get("numdiags") {
-        let (stated, listed) = (values[0].number("a number", 0..u32::MAX)?, board.excluded.len());
+        let (stated, listed) = (values[0].within("a number", 0..u32::MAX)?, board.excluded.len());
         if stated as usize != listed {
             return Err(name.error(format!("numdiags is {stated}, and diags has {listed}")));
         }

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::moves::Neighbours;
-use crate::board::{ReadError, SyntaxError, numbered_lines, quoted};
+use crate::board::{ReadError, SyntaxError, Word, numbered_lines, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Parts {
@@ -110,28 +110,6 @@ fn check_label(label: &str) -> Result<(), String> {
         "{} is not a label: use one word of up to {most} bytes that starts with a letter or a digit and has no final stop",
         quoted(label)
     ))
-}
-
-/// A word of a file, and where it is.
-#[derive(Clone, Copy)]
-struct Word<'a> {
-    text: &'a str,
-    line: usize,
-    column: usize,
-}
-
-impl Word<'_> {
-    fn error(self, reason: impl Into<String>) -> ReadError {
-        ReadError::new(self.line, self.column, reason)
-    }
-
-    fn is(self, keyword: &str) -> bool {
-        self.text.eq_ignore_ascii_case(keyword)
-    }
-
-    fn number(self) -> Option<u64> {
-        self.text.parse().ok()
-    }
 }
 
 /// The words of one line, of which there is at least one.
