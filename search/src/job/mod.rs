@@ -10,6 +10,7 @@ mod numbering;
 mod plan;
 mod sequence;
 mod sequential;
+mod share;
 mod tally;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub use numbering::NUMBERING;
 pub use plan::{CHUNK_BYTES, Combine, Limits, Output, Plan, Resume, Stage, Task};
 pub(crate) use sequence::Sequence;
 pub use sequential::run_sequentially;
+pub(crate) use share::Share;
 pub use tally::Tally;
 
 use crate::{Simd, queens, tours, trials};

@@ -78,6 +78,7 @@ mod tests {
             }
         }
         witness.see_plan(&Question::Queens(queens::Question::List(queens::Board::plain(9))), true);
+        witness.see_plan(&Question::Queens(queens::Question::List(queens::Board::plain(27))), false);
         let count = |counted, method| Ask::Count { counted, method, stats: false };
         for (rows, cols, ask, run) in [
             (5, 6, Ask::List { undirected: true }, true),
@@ -89,6 +90,6 @@ mod tests {
         ] {
             witness.see_plan(&Tours::on(Size::new(rows, cols)).question(ask), run);
         }
-        assert_eq!((NUMBERING, witness.hash), (2, 12_756_747_398_709_318_285));
+        assert_eq!((NUMBERING, witness.hash), (2, 2_491_944_900_081_521_274));
     }
 }

@@ -13,15 +13,17 @@ use super::choice::Order;
 use super::columns::{Endings, Partial, Prefixes};
 use super::count::{Counter, SOLUTIONS};
 use super::packed;
-use super::share::Share;
 use super::tightest::Search;
-use crate::job::{CHUNK_BYTES, Cancel, Combine, Context, Output, Plan, Resume, RunError, Stage, Task};
+use crate::job::{CHUNK_BYTES, Cancel, Combine, Context, Output, Plan, Resume, RunError, Share, Stage, Task};
 
 /// A task that has something to show stops after about this long, so that a short listing comes at once.
 const PATIENCE_SECONDS: f64 = 0.05;
 
 /// On a plain board of 15, these have about 5,000 solutions.
 const BOARDS_A_UNIT: f64 = 4e5;
+
+/// The mean time of a unit on a plain board that is searched by its tightest lines.
+const SECONDS_A_TIGHT_UNIT: f64 = 0.01;
 
 /// A board with its first columns filled.
 trait Prefix {
@@ -181,7 +183,10 @@ impl Listing {
             Order::Columns(masks) => {
                 ((Prefixes::new(*masks).boards() / BOARDS_A_UNIT) as u64).clamp(1, Share::MOST_UNITS)
             }
-            // Dividing the work takes columns in their order, which costs more than the tightest would.
+            Order::Tightest(puzzle) if board.is_plain() => {
+                ((puzzle.seconds() / SECONDS_A_TIGHT_UNIT) as u64).clamp(1, Share::MOST_UNITS)
+            }
+            // Dividing the work takes columns in their order, which is dear where solutions are scarce.
             Order::Tightest(puzzle) => puzzle.units().min(64),
         };
         Self { size, order, stages: [Stage::independent(units, 1.0)] }

@@ -39,7 +39,6 @@ mod list;
 mod packed;
 mod placement;
 mod question;
-mod share;
 mod solve;
 mod split;
 mod tightest;

@@ -8,9 +8,8 @@ use super::board::Masks;
 use super::count::Counter;
 use super::list::Listing;
 use super::placement::push_rows;
-use super::share::Share;
 use super::tightest::{Puzzle, Search};
-use crate::job::{Candidate, Combine, Context, Output, Plan, RunError, Stage, Task};
+use crate::job::{Candidate, Combine, Context, Output, Plan, RunError, Share, Stage, Task};
 
 /// Short random searches that go before the full one on a loose board. There, solutions are everywhere, but one
 /// early mistake can cost a fixed order years.

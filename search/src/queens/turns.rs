@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use super::board::{Masks, bits};
 use super::count::Counter;
-use super::share::Share;
-use crate::job::{Cancel, Context, RunError, Tally};
+use crate::job::{Cancel, Context, RunError, Share, Tally};
 
 /// The slot of the solutions that a half turn fixes.
 pub(super) const HALF: usize = 0;

@@ -1,33 +1,44 @@
 //! Lists tours, in an order that depends only on the question.
+//!
+//! A reader sees only the beginning of a large listing, so that must be finely divided too. Each root has an equal
+//! [`Share`] of far more units than could be written down, and a task finds its own by descending to them.
 
 use std::sync::Arc;
 
-use super::backtrack::{self, BRANCHES_PER_CHECK, Links, Partial, Step, Units, with_kernel};
-use super::reading::{Reading, Search};
+use super::backtrack::{self, BRANCHES_PER_CHECK, Partial, Step, Walk, with_kernel};
+use super::reading::Search;
+use super::records::{Listing, Records};
 use super::single::SingleSquare;
 use super::spec::invalid;
-use super::{Ask, Moves, Tours, obstacle};
+use super::{Ask, Tours, obstacle};
 use crate::Simd;
 use crate::board::Size;
 use crate::job::{
-    self, CHUNK_BYTES, Combine, Context, Limits, Output, Plan, PlanError, Resume, RunError, Stage, Tally,
-    Task,
+    self, CHUNK_BYTES, Cancel, Combine, Context, Limits, Output, Plan, PlanError, Resume, RunError, Share,
+    Stage, Tally, Task,
 };
 
 /// A task that has tours to show hands them in after so many branches, full or not.
 const BRANCHES_PER_CHUNK: u64 = 1 << 19;
 
+/// The mean time of a unit in a listing of up to a second. Longer ones are less even, so their units are shorter.
+const UNIT_SECONDS: f64 = 1e-5;
+
+/// Nobody reads all of a listing that would take longer, so its units go mostly to its beginning.
+const ENDLESS_SECONDS: f64 = 1e6;
+
+/// A partial tour that lacks fewer edges has too few completions to divide.
+const FEW_MISSING: usize = 19;
+
+/// One that lacks more has more completions than anybody reads.
+const MANY_MISSING: usize = 52;
+
 /// The longest board 4 squares wide that is listed from every start, which takes the square of its length in roots.
 const MAX_LENGTH_OF_FOUR: u32 = 500;
 
-/// A record gives each vertex of a tour in one byte or, if that is too few, in two, the lower first.
-fn bytes_per_vertex(vertices: usize) -> usize {
-    if vertices <= 256 { 1 } else { 2 }
-}
-
 struct Lister {
-    units: Units,
-    reading: Reading,
+    search: Search,
+    units_per_root: u64,
     stages: [Stage; 1],
 }
 
@@ -53,57 +64,113 @@ pub(super) fn plan(tours: &Tours, undirected: bool) -> Result<Arc<dyn Plan>, Pla
     if moves.vertices() == 1 && !tours.closed {
         return Ok(Arc::new(SingleSquare(Combine::Stream)));
     }
-    let Search { mut problem, reading } = Search::new(tours, &moves, ends, undirected);
+    let mut search = Search::new(tours, &moves, ends, undirected);
     if obstacle::find(tours, &moves, ends).is_some() {
-        problem.roots.clear();
+        search.problem.roots.clear();
     }
-    let seconds = problem.estimate_seconds().max(1e-6);
-    let units = Units::new(problem, seconds.min(1.0));
-    Ok(Arc::new(Lister { stages: [Stage::independent(units.count(), seconds)], units, reading }))
+    let (seconds, roots) = (search.problem.estimate_seconds().max(1e-6), search.problem.roots.len() as u64);
+    let units = ((seconds * seconds.clamp(1.0, 1e3) / UNIT_SECONDS) as u64).clamp(1, Share::MOST_UNITS);
+    let units_per_root = units.div_ceil(roots.max(1));
+    Ok(Arc::new(Lister {
+        search,
+        units_per_root,
+        stages: [Stage::independent(roots * units_per_root, seconds)],
+    }))
+}
+
+/// A task under way. Its methods say where they stopped, if the chunk filled up.
+struct Chunk<'a> {
+    task: &'a Task,
+    cancel: &'a Cancel,
+    is_endless: bool,
+    root: usize,
+    records: Records<'a>,
+    branches: u64,
+}
+
+impl Chunk<'_> {
+    /// Lists the task's part of what lies below `partial`.
+    fn descend<P: Partial>(&mut self, partial: &mut P, share: Share) -> Result<Option<Resume>, RunError> {
+        self.cancel.check()?;
+        let end = (partial.missing() >= FEW_MISSING).then(|| partial.tightest_end());
+        let children = end.map_or(0, |end| partial.options(end).count());
+        let Some(end) = end.filter(|_| share.goes_round(children)) else {
+            let is_ours = self.task.units.contains(&share.owner());
+            return if is_ours { self.walk(Walk::new(partial), share.owner()) } else { Ok(None) };
+        };
+        let (mark, is_vast) = (partial.mark(), self.is_endless && partial.missing() > MANY_MISSING);
+        let is_alive = |partial: &mut P, option| {
+            let is_alive = partial.join(end, option);
+            partial.undo(&mark);
+            is_alive
+        };
+        let favourite =
+            is_vast.then(|| partial.options(end).position(|option| is_alive(partial, option))).flatten();
+        for (index, option) in partial.options(end).enumerate() {
+            let share = match favourite {
+                Some(favourite) => share.child_beside(favourite, index, children),
+                None => share.child(index, children),
+            };
+            if share.meets(&self.task.units) {
+                self.branches += 1;
+                partial.undo(&mark);
+                if partial.join(end, option)
+                    && let Some(resume) = self.descend(partial, share)?
+                {
+                    return Ok(Some(resume));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn walk<P: Partial>(&mut self, mut walk: Walk<P>, unit: u64) -> Result<Option<Resume>, RunError> {
+        if unit == self.task.units.start {
+            walk.seek(&self.task.cursor)?;
+        }
+        let mut pause_at = BRANCHES_PER_CHECK;
+        loop {
+            let waited = self.branches + walk.branches > BRANCHES_PER_CHUNK && self.records.count() > 0;
+            if waited || self.records.bytes() >= CHUNK_BYTES {
+                return Ok(Some(Resume { unit, cursor: walk.cursor() }));
+            }
+            match walk.advance(pause_at) {
+                Step::Tour => {
+                    self.records.push(walk.links(), self.root);
+                    if walk.branches == 0 {
+                        return Ok(None); // The unit is this one tour, and no cursor could say that it is done.
+                    }
+                }
+                Step::Paused => {
+                    self.cancel.check()?;
+                    pause_at += BRANCHES_PER_CHECK;
+                }
+                Step::Done => {
+                    self.branches += walk.branches;
+                    return Ok(None);
+                }
+            }
+        }
+    }
 }
 
 impl Lister {
-    fn write(&self, links: &Links, root: usize, records: &mut Vec<u8>) {
-        let problem = &self.units.problem;
-        let tour = self.reading.read(problem, links, root);
-        match bytes_per_vertex(links.len() - usize::from(problem.is_open())) {
-            1 => records.extend(tour.map(|vertex| vertex as u8)),
-            _ => records.extend(tour.flat_map(|vertex| (vertex as u16).to_le_bytes())),
+    fn chunk<P: Partial>(&self, task: &Task, cancel: &Cancel) -> Result<Output, RunError> {
+        let is_endless = self.stages[0].weight > ENDLESS_SECONDS;
+        let mut chunk =
+            Chunk { task, cancel, is_endless, root: 0, records: Records::new(&self.search), branches: 0 };
+        let (width, mut resume) = (self.units_per_root, None);
+        for root in task.units.start / width..task.units.end.div_ceil(width) {
+            cancel.check()?;
+            chunk.root = root as usize;
+            let Some(mut partial) = self.search.problem.start::<P>(chunk.root) else { continue };
+            resume = chunk.descend(&mut partial, Share::of(root * width..(root + 1) * width))?;
+            if resume.is_some() {
+                break;
+            }
         }
-    }
-
-    fn chunk<P: Partial>(&self, task: &Task, context: &Context) -> Result<Output, RunError> {
-        let (mut records, mut tours, mut branches) = (Vec::new(), 0u64, 0);
-        let resume = self.units.walk::<P, Resume>(task.units.clone(), |number, unit, walk| {
-            if number == task.units.start {
-                walk.seek(&task.cursor)?;
-            }
-            let mut pause_at = 0;
-            loop {
-                let waited = branches + walk.branches > BRANCHES_PER_CHUNK && !records.is_empty();
-                if waited || records.len() >= CHUNK_BYTES {
-                    return Ok(Some(Resume { unit: number, cursor: walk.cursor() }));
-                }
-                match walk.advance(pause_at) {
-                    Step::Tour => {
-                        tours += 1;
-                        self.write(walk.links(), unit.root, &mut records);
-                        if walk.branches == 0 {
-                            return Ok(None); // The prefix was the whole tour, and no cursor could say so.
-                        }
-                    }
-                    Step::Paused => {
-                        context.cancel.check()?;
-                        pause_at += BRANCHES_PER_CHECK;
-                    }
-                    Step::Done => {
-                        branches += walk.branches;
-                        return Ok(None);
-                    }
-                }
-            }
-        })?;
-        Ok(Output { records, resume, ..Tally::from_iter([tours]).into() })
+        let tally = Tally::from_iter([chunk.records.count()]);
+        Ok(Output { records: chunk.records.finish(), resume, ..tally.into() })
     }
 }
 
@@ -121,49 +188,13 @@ impl Plan for Lister {
     }
 
     fn run(&self, task: &Task, context: &mut Context) -> Result<Output, RunError> {
-        with_kernel!(self.units.problem, P => self.chunk::<P>(task, context))
-    }
-}
-
-/// Reads the records of a listing.
-#[derive(Clone, Debug)]
-pub struct Listing {
-    vertices: usize,
-    tour: Vec<u32>,
-}
-
-impl Listing {
-    /// For the tours that run on `moves`.
-    pub fn new(moves: &Moves) -> Self {
-        Self { vertices: moves.vertices(), tour: Vec::new() }
-    }
-
-    /// The length of each record.
-    pub fn record_bytes(&self) -> usize {
-        self.vertices * bytes_per_vertex(self.vertices)
-    }
-
-    /// The vertices of the tour in one record.
-    pub fn read(&mut self, record: &[u8]) -> Result<&[u32], RunError> {
-        self.tour.clear();
-        match bytes_per_vertex(self.vertices) {
-            1 => self.tour.extend(record.iter().map(|&vertex| u32::from(vertex))),
-            _ => {
-                self.tour.extend(record.as_chunks().0.iter().map(|&pair| u32::from(u16::from_le_bytes(pair))))
-            }
-        }
-        let highest = self.tour.iter().fold(0, |highest, &vertex| vertex.max(highest));
-        if self.tour.len() == self.vertices && (highest as usize) < self.vertices {
-            Ok(&self.tour)
-        } else {
-            Err(RunError::Damaged("a record is not a tour of this board".into()))
-        }
+        with_kernel!(self.search.problem, P => self.chunk::<P>(task, context.cancel))
     }
 }
 
 impl Tours {
     /// Calls `visit` with the vertices of each tour, on this thread, until it returns `false`.
-    /// [`Moves`] has their names.
+    /// [`Moves`](super::Moves) has their names.
     pub fn list(&self, mut visit: impl FnMut(&[u32]) -> bool) -> Result<(), job::Error> {
         let plan = self.question(Ask::List { undirected: false }).plan(&Limits::default())?;
         let mut listing = Listing::new(&self.moves()?);

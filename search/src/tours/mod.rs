@@ -39,6 +39,7 @@ mod obstacle;
 mod piece;
 mod question;
 mod reading;
+mod records;
 mod single;
 mod spec;
 pub mod sweep;
@@ -47,10 +48,10 @@ pub use check::{Checked, Checker, Rejection, Rules};
 pub use draw::{draw_counts, draw_tour};
 pub use find::{Finding, Tour};
 pub use graph::Graph;
-pub use list::Listing;
 pub use moves::Moves;
 pub use piece::{Leap, Piece};
 pub use question::{Ask, Counted, Method, Question};
+pub use records::Listing;
 pub use spec::{Board, Tours};
 
 /// The count that a method gives, before it is told what that means.

@@ -7,32 +7,19 @@ use super::{Moves, Tours, obstacle};
 /// The most roots into which a search is split by its bridges.
 const MAX_ROOTS: usize = 1 << 20;
 
-/// Turns the cycles of a problem into tours.
+/// How the cycles of a problem turn into tours.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reading {
+struct Reading {
     /// Whether tours run against the direction in which they were searched.
     backwards: bool,
     /// Whether closed tours end on the pivot.
     pivot_last: bool,
 }
 
-impl Reading {
-    /// The vertices of a tour that was found under `root`.
-    pub fn read(self, problem: &Problem, links: &Links, root: usize) -> impl Iterator<Item = u32> {
-        let ([a, b], first) = (links[problem.pivot as usize], problem.roots[root].first);
-        let (mut start, mut second) = (problem.pivot, if self.backwards { a ^ b ^ first } else { first });
-        if problem.is_open() || self.pivot_last {
-            let [a, b] = links[second as usize];
-            (start, second) = (second, a ^ b ^ start);
-        }
-        cycle(links, start, second).take(links.len() - usize::from(problem.is_open()))
-    }
-}
-
 /// A search for tours that are to be written out, and so uses no symmetry.
 pub(super) struct Search {
     pub problem: Problem,
-    pub reading: Reading,
+    reading: Reading,
 }
 
 impl Search {
@@ -68,8 +55,28 @@ impl Search {
         Self { problem, reading: Reading::default() }
     }
 
-    /// The vertices of a tour that was found under `root`.
+    /// How many vertices a tour has.
+    pub fn length(&self) -> usize {
+        self.problem.vertices() - usize::from(self.problem.is_open())
+    }
+
+    /// The first two vertices of a tour that was found under `root`.
+    #[inline]
+    pub fn first_move(&self, links: &Links, root: usize) -> (u32, u32) {
+        let Self { problem, reading } = self;
+        let onward = |from: u32, by: u32| links[by as usize][0] ^ links[by as usize][1] ^ from;
+        let first = problem.roots[root].first;
+        let second = if reading.backwards { onward(first, problem.pivot) } else { first };
+        if problem.is_open() || reading.pivot_last {
+            (second, onward(problem.pivot, second))
+        } else {
+            (problem.pivot, second)
+        }
+    }
+
+    /// All its vertices.
     pub fn read(&self, links: &Links, root: usize) -> impl Iterator<Item = u32> {
-        self.reading.read(&self.problem, links, root)
+        let (start, second) = self.first_move(links, root);
+        cycle(links, start, second).take(self.length())
     }
 }

@@ -76,10 +76,16 @@ fn an_endless_unit_stops_when_cancelled() {
 
 #[test]
 fn a_listing_is_the_same_however_it_is_cut() {
-    // Both are several chunks long, and the second is past the bitboard kernel.
-    for (tours, count) in [(on("6").from("c1"), 115837), (on("3x22").closed(), 0)] {
+    // Each is several chunks long. Together they take all three kernels, both widths of record, and endless plans.
+    let cases = [
+        (on("6").from("c1"), 1, 115837),
+        (on("3x22").closed(), 77, 0),
+        (on("9"), 77, 0),
+        (on("16").closed(), 1, 0),
+    ];
+    for (tours, few_units, count) in cases {
         let plan = plan(&tours, LIST);
-        let [single, all] = [1, u64::MAX].map(|units| {
+        let [cut, all] = [few_units, u64::MAX].map(|units| {
             let mut records = Vec::new();
             let read = |chunk: &[u8]| {
                 records.extend_from_slice(chunk);
@@ -89,8 +95,22 @@ fn a_listing_is_the_same_however_it_is_cut() {
             records.truncate(5 << 20);
             records
         });
-        assert!(single == all);
+        assert!(cut == all);
         assert_eq!(all.len(), if count > 0 { count * 36 } else { 5 << 20 });
+    }
+}
+
+#[test]
+fn the_beginning_of_an_endless_listing_is_in_many_units() {
+    for tours in [on("7"), on("8"), on("8").closed(), on("10")] {
+        let plan = plan(&tours, LIST);
+        let mut task = whole(&*plan, 0);
+        for _ in 0..32 {
+            let output = in_context(&Cancel::default(), |context| plan.run(&task, context));
+            let resume = output.unwrap().resume.unwrap();
+            (task.units.start, task.cursor) = (resume.unit, resume.cursor);
+        }
+        assert!(task.units.start > 1000, "{tours:?} is at unit {}", task.units.start);
     }
 }
 

@@ -11,12 +11,13 @@ use rand_chacha::ChaCha8Rng;
 pub(super) use self::search::Search;
 use super::Board;
 use super::count::{Counter, SOLUTIONS};
-use super::share::Share;
 use crate::board::Square;
-use crate::job::{Cancel, Context, RunError, Tally, Work};
+use crate::job::{Cancel, Context, RunError, Share, Tally, Work};
 
 const PLACEMENTS: usize = 1;
 const PLACEMENTS_A_UNIT: f64 = 1e4;
+/// A search that would have more will never be finished.
+const MOST_UNITS: u64 = 1 << 32;
 
 /// A board's open squares, and the lines through them: columns, then rows, then both kinds of diagonal.
 pub struct Puzzle {
@@ -76,7 +77,7 @@ impl Puzzle {
 
 impl Counter for Puzzle {
     fn units(&self) -> u64 {
-        ((self.placements / PLACEMENTS_A_UNIT) as u64).clamp(1, Share::MOST_UNITS)
+        ((self.placements / PLACEMENTS_A_UNIT) as u64).clamp(1, MOST_UNITS)
     }
 
     fn seconds(&self) -> f64 {

@@ -8,8 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use super::Puzzle;
 use super::words::{self, Words};
 use crate::Simd;
-use crate::job::{Cancel, RunError};
-use crate::queens::share::Share;
+use crate::job::{Cancel, RunError, Share};
 
 /// Added to the squares left on a line that has its queen, so that it is never the tightest.
 const FILLED: i16 = 1 << 14;

@@ -18,7 +18,6 @@ impl Mask for u64 {}
 impl Mask for u128 {}
 
 /// Everything that a branch changes, small enough to copy.
-#[derive(Clone, Copy)]
 pub struct State<M, const VERTICES: usize, const PLANES: usize> {
     /// The vertices that still lack an edge.
     alive: M,
@@ -34,9 +33,17 @@ pub struct State<M, const VERTICES: usize, const PLANES: usize> {
     mate: [u8; VERTICES],
 }
 
+impl<M: Copy, const VERTICES: usize, const PLANES: usize> Clone for State<M, VERTICES, PLANES> {
+    /// Field by field, since as a whole it is large enough to be copied by a call.
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 /// The fast kernel. A mask has `VERTICES` bits, which is 2 to the power of `PLANES`.
 #[derive(Clone)]
-pub struct Bitboard<M, const VERTICES: usize, const PLANES: usize> {
+pub struct Bitboard<M: Copy, const VERTICES: usize, const PLANES: usize> {
     adjacent: [M; VERTICES],
     state: State<M, VERTICES, PLANES>,
     /// Needs no undoing: a slot is written again whenever its edge is taken.
@@ -178,8 +185,8 @@ impl<M: Mask, const VERTICES: usize, const PLANES: usize> Partial for Bitboard<M
     }
 
     #[inline(always)]
-    fn is_complete(&self) -> bool {
-        self.state.missing == 0
+    fn missing(&self) -> usize {
+        self.state.missing as usize
     }
 
     #[inline(always)]
@@ -198,11 +205,11 @@ impl<M: Mask, const VERTICES: usize, const PLANES: usize> Partial for Bitboard<M
 
     #[inline(always)]
     fn mark(&self) -> Self::Mark {
-        self.state
+        self.state.clone()
     }
 
     #[inline(always)]
     fn undo(&mut self, mark: &Self::Mark) {
-        self.state = *mark;
+        self.state = mark.clone();
     }
 }

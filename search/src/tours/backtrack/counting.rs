@@ -2,7 +2,8 @@
 
 use num_bigint::BigUint;
 
-use super::{BRANCHES_PER_CHECK, Links, Lists, Partial, Problem, Step, Units, with_kernel};
+use super::units::Units;
+use super::{BRANCHES_PER_CHECK, Links, Lists, Partial, Problem, Step, with_kernel};
 use crate::job::{CheckError, Context, Count, Output, Plan, RunError, Stage, Tally, Task, Work};
 use crate::tours::bare_count;
 
@@ -31,7 +32,7 @@ impl Counting {
     fn tally<P: Partial>(&self, task: &Task, context: &Context) -> Result<Tally, RunError> {
         let overflow = || RunError::Overflow("a count of symmetric tours");
         let mut tally = Tally::default();
-        self.units.walk::<P, ()>(task.units.clone(), |_, unit, walk| {
+        self.units.walk::<P>(task.units.clone(), |unit, walk| {
             let root = &self.units.problem.roots[unit.root];
             let (mut found, mut pause_at) = ([0u128; SLOTS], 0);
             loop {
@@ -52,7 +53,7 @@ impl Counting {
                 tally.add(slot, BigUint::from(sum) * unit.copies * root.orbit.len().max(1));
             }
             tally.add(BRANCHES, if self.stats { walk.branches } else { 0 });
-            Ok(None)
+            Ok(())
         })?;
         Ok(tally)
     }

@@ -143,8 +143,8 @@ impl Partial for Lists {
         }
     }
 
-    fn is_complete(&self) -> bool {
-        self.trail.len() + 1 == self.vertices.len()
+    fn missing(&self) -> usize {
+        self.vertices.len() - 1 - self.trail.len()
     }
 
     fn tightest_end(&self) -> u32 {

@@ -1,8 +1,8 @@
 //! Visits tours one by one.
 //!
-//! Every tour is a cycle here: an open one passes through one extra vertex. A unit is a start square and a prefix
-//! of moves. Below the prefix the search keeps several pieces of path at once, extends the end that has the fewest
-//! choices, and makes every forced move wherever it arises, as in Selby's method that Knuth's SSHAM uses.
+//! Every tour is a cycle here: an open one passes through one extra vertex. The search keeps several pieces of
+//! path at once, extends the end that has the fewest choices, and makes every forced move wherever it arises, as in
+//! Selby's method that Knuth's SSHAM uses.
 
 mod bitboard;
 mod counting;
@@ -16,7 +16,6 @@ pub(super) use bitboard::{Narrow, Wide};
 pub(super) use counting::{Counting, Weigh};
 pub(super) use lists::Lists;
 pub(super) use problem::Problem;
-pub(super) use units::Units;
 pub(super) use walk::{Links, Partial, Step, Walk, cycle};
 
 /// Names one of the kinds of [`Partial`].

@@ -1,4 +1,4 @@
-//! A search cut into units: a root and a prefix of moves.
+//! A count cut into units: a root and a prefix of moves.
 
 use super::{Partial, Problem, Walk, with_kernel};
 use crate::job::RunError;
@@ -98,25 +98,22 @@ impl Units {
         self.units.len() as u64
     }
 
-    /// Calls `visit` with the number of each unit in `range` and a walk over its tours, until it gives a value.
-    pub fn walk<P: Partial, T>(
+    /// Calls `visit` with each unit in `range` and a walk over its tours.
+    pub fn walk<P: Partial>(
         &self,
         range: std::ops::Range<u64>,
-        mut visit: impl FnMut(u64, &Unit, &mut Walk<P>) -> Result<Option<T>, RunError>,
-    ) -> Result<Option<T>, RunError> {
-        let mut numbers = range.start..;
+        mut visit: impl FnMut(&Unit, &mut Walk<P>) -> Result<(), RunError>,
+    ) -> Result<(), RunError> {
         for units in self.units[range.start as usize..range.end as usize].chunk_by(|a, b| a.root == b.root) {
-            let mut start = self.problem.start::<P>(units[0].root).map(|partial| (partial.mark(), partial));
-            for (unit, number) in units.iter().zip(&mut numbers) {
-                let Some((mark, partial)) = &mut start else { continue };
-                partial.undo(mark);
-                if unit.moves.iter().all(|&edge| partial.require(edge))
-                    && let Some(value) = visit(number, unit, &mut Walk::new(partial))?
-                {
-                    return Ok(Some(value));
+            let Some(mut partial) = self.problem.start::<P>(units[0].root) else { continue };
+            let mark = partial.mark();
+            for unit in units {
+                partial.undo(&mark);
+                if unit.moves.iter().all(|&edge| partial.require(edge)) {
+                    visit(unit, &mut Walk::new(&mut partial))?;
                 }
             }
         }
-        Ok(None)
+        Ok(())
     }
 }

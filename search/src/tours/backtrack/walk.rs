@@ -31,8 +31,8 @@ pub trait Partial: Clone {
     fn options(&self, vertex: u32) -> Self::Options;
     /// Takes one of the options and then every forced move. False at a dead end, which must be undone.
     fn join(&mut self, vertex: u32, option: u32) -> bool;
-    /// Whether the cycle is whole.
-    fn is_complete(&self) -> bool;
+    /// The edges still to take, the closing one aside.
+    fn missing(&self) -> usize;
     /// The end of a path that has the fewest options.
     fn tightest_end(&self) -> u32;
     /// The cycle, once it is complete.
@@ -41,6 +41,12 @@ pub trait Partial: Clone {
     fn mark(&self) -> Self::Mark;
     /// Returns to an earlier state.
     fn undo(&mut self, mark: &Self::Mark);
+
+    /// Whether the cycle is whole.
+    #[inline(always)]
+    fn is_complete(&self) -> bool {
+        self.missing() == 0
+    }
 
     /// Makes sure of an edge, which may be taken already or out of reach. False at a dead end.
     fn require(&mut self, (a, b): (u32, u32)) -> bool {
