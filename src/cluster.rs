@@ -64,7 +64,7 @@ impl Cluster {
             status.set_state(wire::State::Running);
         }
         tracing::debug!("following job {}", status.job);
-        Ok(Job::new(spec.question()?, spec.plan()?, self.0.clone(), status, None))
+        Ok(Job::new(spec.question()?, spec.plan_or_answer(&status)?, self.0.clone(), status, None))
     }
 
     /// What a job is.

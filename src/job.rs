@@ -129,7 +129,11 @@ impl Job {
     /// Waits for a count, and checks it against the identities that apply.
     pub fn counts(&mut self) -> Result<Vec<Count>, Error> {
         let outcome = self.outcome()?;
-        Ok(self.plan.counts(&outcome.tallies)?)
+        let counts = self.plan.counts(&outcome.tallies)?;
+        if let Some(session) = &self.session {
+            session.keep_counts(self.status.job, &outcome, &counts)?;
+        }
+        Ok(counts)
     }
 
     /// The next whole records of a stream, in order; `None` at its end.

@@ -7,9 +7,9 @@ use bytesize::ByteSize;
 use knightwork_coordinator::ledger::{JobId, Ledger, Settings};
 use knightwork_coordinator::{Hub, Journal, Room, plan_within};
 use knightwork_proto::SpecError;
-use knightwork_proto::wire::{JobSpec, State, Submission, Verify};
+use knightwork_proto::wire::{self, JobSpec, State, Submission, Verify};
 use knightwork_search::Question;
-use knightwork_search::job::{Combine, Limits, Plan, PlanError};
+use knightwork_search::job::{Combine, Count, Limits, Outcome, Plan, PlanError};
 use knightwork_store::{Bucket, Location, Spill, Store, free_space};
 use knightwork_worker::{Prepared, Resources, Worker, WorkerOptions};
 
@@ -34,6 +34,15 @@ pub(crate) struct Session {
     worker: Option<Worker>,
     hub: Arc<Hub>,
     spill: Arc<Spill>,
+}
+
+impl Session {
+    /// Puts the counts in the ledger, as a coordinator would.
+    pub fn keep_counts(&self, job: JobId, outcome: &Outcome, counts: &[Count]) -> Result<(), Error> {
+        let tallies = outcome.tallies.iter().map(Into::into).collect();
+        let outcome = wire::Outcome { tallies, best: None };
+        Ok(self.hub.peek(|ledger, now| ledger.handle_answer(now, job, &outcome, counts.into()))?)
+    }
 }
 
 impl Drop for Session {

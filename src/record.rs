@@ -92,6 +92,9 @@ pub enum AuditError {
     /// The record is wrong.
     #[error("{0}")]
     Fault(String),
+    /// It agrees with itself, but this build cannot compare it with its question.
+    #[error("its ranges cover its stages once and add up, but no more can be checked: {0}")]
+    OnlyConsistent(SpecError),
     /// This build cannot judge it.
     #[error(transparent)]
     Spec(#[from] SpecError),
@@ -127,11 +130,12 @@ impl Record {
         let is_done = status.state() == State::Done;
         let outcome = status
             .outcome
+            .as_ref()
             .filter(|_| is_done)
             .ok_or_else(|| Error::Refused(format!("job {job} is not done")))?;
         let tallies: Vec<Tally> = outcome.tallies.iter().map(Into::into).collect();
-        // A job from another build, or a total that breaks an identity, still has a record.
-        let counts = spec.plan().ok().and_then(|plan| plan.counts(&tallies).ok()).unwrap_or_default();
+        // A total that breaks an identity still has a record.
+        let counts = spec.counts(&status);
         let (mut ranges, mut after) = (Vec::<RangeRecord>::new(), Some(0));
         while let Some(page) = after.map(|after| cluster.export_page(job, after)).transpose()? {
             ranges.extend(page.ranges.into_iter().map(Into::into));
@@ -160,30 +164,41 @@ impl Record {
     /// Checks that the ranges cover the question's units exactly once, and add up to the counts. Then computes up
     /// to `recompute` random ones again, of those that need no earlier stage, and says how many that was.
     pub fn audit(&self, recompute: usize) -> Result<usize, AuditError> {
-        let plan = self.spec().plan_unchecked()?;
+        let plan = match self.spec().plan_unchecked() {
+            Err(error @ SpecError::OtherNumbering(_)) => {
+                return self.audit_ranges(true).and(Err(AuditError::OnlyConsistent(error)));
+            }
+            plan => plan?,
+        };
         let is_same =
             plan.stages().iter().map(|stage| stage.units).eq(self.stages.iter().map(|stage| stage.units));
         ensure(is_same, || "the stages are not those of the question".into())?;
+        self.audit_ranges(plan.combine() == knightwork_search::job::Combine::FirstSuccess)?;
+        let tallies: Vec<Tally> = self.stages.iter().map(|stage| tally(&stage.tally)).collect();
+        let counts = plan.counts(&tallies).map_err(|error| AuditError::Fault(error.to_string()))?;
+        let is_total = counts.iter().map(|count| &count.value).eq(self.counts.iter().map(|count| &count.0));
+        ensure(is_total, || "the counts are not what the tallies come to".into())?;
+
+        let ranges: Vec<_> =
+            self.ranges.iter().filter(|range| !plan.stages()[range.stage].uses_blocks).collect();
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(random_id());
+        ranges.sample(&mut random, recompute).try_for_each(|range| range.recompute(&*plan))?;
+        Ok(recompute.min(ranges.len()))
+    }
+
+    /// Checks the ranges against the record's own stages. With `may_stop`, a success can end a stage.
+    fn audit_ranges(&self, may_stop: bool) -> Result<(), AuditError> {
         let mut ranges: Vec<&RangeRecord> = self.ranges.iter().collect();
         ranges.sort_by_key(|range| (range.stage, range.start));
         let mut rest = &ranges[..];
         for (index, stage) in self.stages.iter().enumerate() {
             let own;
             (own, rest) = rest.split_at(rest.partition_point(|range| range.stage == index));
-            stage.audit(index, own, plan.combine() == knightwork_search::job::Combine::FirstSuccess)?;
+            stage.audit(index, own, may_stop)?;
         }
         ensure(rest.is_empty(), || {
             format!("a range is in stage {}, which the job does not have", rest[0].stage)
-        })?;
-        let tallies: Vec<Tally> = self.stages.iter().map(|stage| tally(&stage.tally)).collect();
-        let counts = plan.counts(&tallies).map_err(|error| AuditError::Fault(error.to_string()))?;
-        let is_total = counts.iter().map(|count| &count.value).eq(self.counts.iter().map(|count| &count.0));
-        ensure(is_total, || "the counts are not what the tallies come to".into())?;
-
-        ranges.retain(|range| !plan.stages()[range.stage].uses_blocks);
-        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(random_id());
-        ranges.sample(&mut random, recompute).try_for_each(|range| range.recompute(&*plan))?;
-        Ok(recompute.min(ranges.len()))
+        })
     }
 
     /// What its question really asks, whatever its `title` says.
@@ -204,7 +219,7 @@ impl Record {
 }
 
 impl StageRecord {
-    fn audit(&self, index: usize, ranges: &[&RangeRecord], is_search: bool) -> Result<(), AuditError> {
+    fn audit(&self, index: usize, ranges: &[&RangeRecord], may_stop: bool) -> Result<(), AuditError> {
         let (mut next, mut sum) = (0, Tally::default());
         for &RangeRecord { start, end, tally: part, .. } in ranges {
             ensure(start < end && *end <= self.units, || {
@@ -215,7 +230,7 @@ impl StageRecord {
             sum += &tally(part);
             next = *end;
         }
-        let is_whole = next == self.units || (is_search && ranges.last().is_some_and(|range| range.success));
+        let is_whole = next == self.units || (may_stop && ranges.last().is_some_and(|range| range.success));
         ensure(is_whole, || format!("units {next}..{} of stage {index} are missing", self.units))?;
         ensure(sum == tally(&self.tally), || {
             format!("the ranges of stage {index} do not add up to its tally")

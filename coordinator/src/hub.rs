@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::clerk::{Clerk, Committed, SharedJournal};
-use crate::ledger::{Caller, JobId, Ledger, Refusal, Settings, Time};
+use crate::ledger::{Caller, JobId, Ledger, Refusal, Settings, Time, Unanswered};
 use crate::{Error, Journal};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -225,6 +225,19 @@ impl Hub {
                 || reply.status.as_ref().is_some_and(|status| status.state() != State::Running)
         };
         Ok(self.until(&self.news, READ_WAIT, read, is_enough).await?.0)
+    }
+
+    /// Works out and stores the counts of each sum that finishes, until the hub closes. That takes planning the job
+    /// again, so it needs a thread of its own.
+    pub(crate) fn keep_answers(&self) -> Result<(), Status> {
+        loop {
+            let next =
+                self.until(&self.news, LONGEST_WAIT, |ledger, _| Ok(ledger.unanswered()), Option::is_some);
+            if let (Some(Unanswered { job, spec, outcome }), _) = pollster::block_on(next)? {
+                let answer = spec.answer(&outcome);
+                self.peek(|ledger, now| ledger.handle_answer(now, job, &outcome, answer))?;
+            }
+        }
     }
 
     /// A page of the results that a job rests on. This reads the disk.

@@ -74,6 +74,8 @@ impl Server {
         let shared = options.store.as_ref().map(ToString::to_string).unwrap_or_default();
         let hub = Hub::start(ledger, journal, Arc::clone(&store), shared);
         let mut server = Self { hub: Arc::clone(&hub), store, address, runtime: None };
+        let keeper = Arc::clone(&hub);
+        std::thread::spawn(move || keeper.keep_answers());
 
         let cannot_listen = |source| Error::Listen { address: bound.to_string(), source };
         let threads = std::thread::available_parallelism().map_or(1, |threads| threads.get().min(8));

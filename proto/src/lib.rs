@@ -4,6 +4,7 @@
 //! in the same process.
 
 mod access;
+mod answer;
 mod convert;
 mod json;
 mod link;

@@ -1,5 +1,7 @@
 //! Published counts. They only ever check an answer, and never give one.
 
+use std::borrow::Cow;
+
 use num_bigint::BigUint;
 
 const QUEENS: &str = include_str!("../data/queens.tsv");
@@ -11,7 +13,7 @@ pub struct Published {
     /// The count.
     pub value: BigUint,
     /// Where it was published.
-    pub source: &'static str,
+    pub source: Cow<'static, str>,
 }
 
 /// Which solutions of the queens problem a published count is of.
@@ -53,14 +55,14 @@ pub fn queens(n: u32, kind: QueensKind) -> Option<Published> {
         QueensKind::HalfTurn => (3, "OEIS A032522"),
         QueensKind::QuarterTurn => (4, "OEIS A033148"),
     };
-    Some(Published { value: row.get(column)?.parse().ok()?, source })
+    Some(Published { value: row.get(column)?.parse().ok()?, source: source.into() })
 }
 
 /// Every published count of tours.
 pub fn all_tours() -> impl Iterator<Item = ToursRow> {
     rows(TOURS).filter_map(|row| {
         let [rows, cols, kind, count, source] = row[..] else { return None };
-        let count = Published { value: count.parse().ok()?, source };
+        let count = Published { value: count.parse().ok()?, source: source.into() };
         Some(ToursRow { size: (rows.parse().ok()?, cols.parse().ok()?), kind, count })
     })
 }

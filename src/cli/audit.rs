@@ -30,7 +30,7 @@ impl Arguments {
         }
         let recomputed = record.audit(self.recompute).map_err(|error| match error {
             AuditError::Fault(fault) => Error::Negative(format!("fault: {fault}")),
-            AuditError::Spec(error) => Error::file(&self.file, error),
+            error => Error::file(&self.file, error),
         })?;
         let (ranges, counts) = (record.ranges.len(), &record.counts);
         let asked = output::one_line(&record.asked().map_err(|error| Error::file(&self.file, error))?);

@@ -99,9 +99,7 @@ fn list(jobs: &[JobStatus], json: bool) -> Result<(), Error> {
 
 fn show(cluster: &Cluster, id: u64, json: bool) -> Result<(), Error> {
     let (status, spec) = (cluster.status(id)?, cluster.spec(id)?);
-    let tallies =
-        status.outcome.clone().map(|outcome| knightwork::search::job::Outcome::from(outcome).tallies);
-    let counts = tallies.and_then(|tallies| spec.plan().ok()?.counts(&tallies).ok()).unwrap_or_default();
+    let counts = spec.counts(&status);
     let count = if let [count] = &counts[..] { count.value.to_string() } else { String::new() };
     if json {
         let mut object = job_json(&status);

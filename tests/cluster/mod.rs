@@ -5,6 +5,7 @@ mod doors;
 mod life;
 mod stores;
 mod trust;
+mod upgrade;
 
 use knightwork::JobStatus;
 

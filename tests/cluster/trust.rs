@@ -94,7 +94,7 @@ fn an_audit_passes_a_true_record_and_names_each_fault() {
     assert!(audit(&record).answer().contains("add up to 365596"));
 
     type Forgery = fn(&mut Value);
-    let forgeries: [(Forgery, i32, &str); 9] = [
+    let forgeries: [(Forgery, i32, &str); 10] = [
         (|record| drop(ranges(record).remove(0)), 3, "are missing"),
         (|record| drop(ranges(record).pop()), 3, "are missing"),
         (|record| record["ranges"][1] = record["ranges"][0].clone(), 3, "counted twice"),
@@ -103,6 +103,7 @@ fn an_audit_passes_a_true_record_and_names_each_fault() {
         (|record| record["stages"][0]["units"] = json!(1), 3, "not those of the question"),
         (move_a_tally, 3, "come out differently"),
         (|record| record["numbering"] = json!(0), 2, "numbers its units differently"),
+        (|record| (record["numbering"], record["ranges"]) = (json!(0), json!([])), 3, "are missing"),
         (|record| record["counts"][0] = json!("-1"), 2, "not the record of a job"),
     ];
     for (forge, status, cause) in forgeries {

@@ -1,6 +1,5 @@
 //! The status page and the metrics: read-only, behind TLS and a token of their own.
 
-mod answers;
 mod history;
 mod listener;
 mod metrics;

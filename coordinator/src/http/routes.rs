@@ -8,7 +8,6 @@ use hyper::{Method, Request, StatusCode};
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 
-use super::answers::Answers;
 use super::history::{self, History};
 use super::metrics;
 use super::status::{Snapshot, describe};
@@ -24,12 +23,11 @@ pub(super) struct Site {
     hub: Arc<Hub>,
     token: String,
     history: Mutex<History>,
-    answers: Answers,
 }
 
 impl Site {
     pub fn new(hub: Arc<Hub>, token: String) -> Self {
-        Self { hub, token, history: Mutex::default(), answers: Answers::start() }
+        Self { hub, token, history: Mutex::default() }
     }
 
     /// Runs until the hub closes.
@@ -65,7 +63,7 @@ impl Site {
             }
             "/metrics" => self.report(metrics::CONTENT_TYPE, metrics::encode).await,
             "/status.json" => {
-                let write = |snapshot: &Snapshot| describe(snapshot, &self.history.lock(), &self.answers);
+                let write = |snapshot: &Snapshot| describe(snapshot, &self.history.lock());
                 self.report("application/json", |snapshot| write(snapshot).to_string()).await
             }
             _ => reply(StatusCode::NOT_FOUND, TEXT, "there are /, /status.json and /metrics\n"),

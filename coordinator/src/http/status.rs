@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use knightwork_proto::BUILD;
-use knightwork_proto::wire::{Combine, JobSpec, JobStatus, Presence, State, WorkerStatus};
+use knightwork_proto::wire::{Answer, Combine, JobSpec, JobStatus, Presence, State, WorkerStatus};
+use knightwork_search::job::Count;
 use serde_json::{Value, json};
 
-use super::answers::Answers;
 use super::history::History;
 use crate::ledger::{Cell, JobId, Ledger, Refusal, Time};
 
@@ -15,6 +15,8 @@ const STOPPED_JOBS: usize = 50;
 /// Of the running jobs, the oldest so many have a map.
 const MAPS: usize = 12;
 const CELLS: usize = 360;
+/// Of a range of sizes, the last so many are shown.
+const MOST_COUNTS: usize = 100;
 
 pub(super) struct JobView {
     pub status: JobStatus,
@@ -60,15 +62,42 @@ impl JobView {
         history.seconds_left(self.status.job).filter(|_| is_steady && self.status.reason.is_empty())
     }
 
-    fn describe(&self, history: &History, answers: &Answers) -> Value {
-        let (id, outcome) = (self.status.job, self.status.outcome.as_ref());
+    /// `None` until it is done and added up.
+    fn result(&self) -> Option<Value> {
+        let outcome = self.status.outcome.as_ref()?;
+        Some(match (self.spec.combine(), &self.status.answer) {
+            (Combine::Stream, _) => json!({}),
+            (Combine::FirstSuccess, _) => {
+                json!({ "found": outcome.best.as_ref().is_some_and(|best| best.cost == 0) })
+            }
+            (Combine::Sum, None) => return None,
+            (Combine::Sum, Some(Answer { error, .. })) if !error.is_empty() => json!({ "error": error }),
+            (Combine::Sum, Some(Answer { counts, .. })) => {
+                let omitted = counts.len().saturating_sub(MOST_COUNTS);
+                let shown = counts[omitted..].iter().map(|count| describe_count(&count.into()));
+                json!({ "counts": shown.collect::<Vec<_>>(), "omitted": omitted })
+            }
+        })
+    }
+
+    fn describe(&self, history: &History) -> Value {
         let mut object = self.status.to_json();
         object["verify"] = self.spec.verify().name().into();
         object["seconds_left"] = self.seconds_left(history).into();
         object["map"] = json!(self.map);
-        object["result"] = outcome.and_then(|outcome| answers.get(id, &self.spec, outcome)).into();
+        object["result"] = self.result().into();
         object
     }
+}
+
+fn describe_count(count: &Count) -> Value {
+    let published = count.published.as_ref();
+    json!({
+        "n": count.index,
+        "count": count.value.to_string(),
+        "definition": count.definition,
+        "published": published.map(|known| json!({ "count": known.value.to_string(), "source": known.source })),
+    })
 }
 
 fn describe_worker(worker: &WorkerStatus, history: &History) -> Value {
@@ -77,13 +106,12 @@ fn describe_worker(worker: &WorkerStatus, history: &History) -> Value {
     object
 }
 
-pub(super) fn describe(snapshot: &Snapshot, history: &History, answers: &Answers) -> Value {
-    answers.retain(|id| snapshot.jobs.iter().any(|job| job.status.job == id));
+pub(super) fn describe(snapshot: &Snapshot, history: &History) -> Value {
     json!({
         "version": BUILD,
         "time": snapshot.now.as_secs_f64(),
         "jobs_submitted": snapshot.submitted,
-        "jobs": snapshot.jobs.iter().map(|job| job.describe(history, answers)).collect::<Vec<_>>(),
+        "jobs": snapshot.jobs.iter().map(|job| job.describe(history)).collect::<Vec<_>>(),
         "workers": snapshot.workers.iter().map(|worker| describe_worker(worker, history)).collect::<Vec<_>>(),
         "history": history.charts,
     })

@@ -18,6 +18,8 @@ impl Ledger {
         assert_eq!(running, self.running);
         for job in self.jobs.values() {
             job.check_books();
+            assert!(job.answer.is_none() || job.state == State::Done, "an answer outlived its outcome");
+            assert_eq!(job.awaits_answer(), self.unanswered.contains(&job.id));
             match job.open_stage() {
                 Some(_) => job.check_open_stage(),
                 None => assert!(job.pending.units.is_empty()),

@@ -73,6 +73,7 @@ pub(super) struct Job {
     /// How often it started over because of damaged blocks, since it was last resumed.
     pub restarts: u32,
     blocks_deleted: bool,
+    pub answer: Option<wire::Answer>,
 
     // The rest is lost in a restart of the coordinator.
     pub pending: Pending,
@@ -103,6 +104,10 @@ impl Job {
         !self.blocks_deleted && self.spec.uses_blocks()
     }
 
+    pub fn awaits_answer(&self) -> bool {
+        self.state == State::Done && self.answer.is_none() && self.spec.combine() == Combine::Sum
+    }
+
     /// The stage whose units are being leased.
     pub fn open_stage(&self) -> Option<&wire::Stage> {
         self.spec.stages.get(self.stage).filter(|_| self.state == State::Running)
@@ -123,6 +128,7 @@ impl Job {
                 self.restarts += 1;
                 self.restart(now);
             }
+            Event::Answered(answer) => self.answer = Some(answer.clone()),
             Event::Submitted(_) | Event::Named(_) | Event::ShutOut(_) => {}
         }
     }
@@ -261,6 +267,7 @@ impl Job {
     }
 
     fn reopen(&mut self, now: Time, stage: usize) {
+        self.answer = None;
         if self.state == State::Done && !self.is_stream() {
             self.state = State::Running;
         }

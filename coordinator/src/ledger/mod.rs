@@ -4,6 +4,7 @@
 //! [`Ledger::handle_tick`] a few times a second. After each call they carry out [`Ledger::take_effects`] in order.
 //! All that must outlive the process changes only by applying an [`Entry`], so [`Ledger::replay`] rebuilds it.
 
+mod answers;
 mod checks;
 mod failures;
 mod invariants;
@@ -28,6 +29,7 @@ use knightwork_search::job::NUMBERING;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+pub use answers::Unanswered;
 use job::Job;
 pub use map::Cell;
 use queue::Queue;
@@ -113,6 +115,7 @@ pub struct Ledger {
     settings: Settings,
     jobs: BTreeMap<JobId, Job>,
     running: Queue,
+    unanswered: BTreeSet<JobId>,
     keys: HashMap<u64, JobId>,
     /// The only job to run, if there is such a limit.
     focus: Option<JobId>,
@@ -130,6 +133,7 @@ impl Ledger {
             settings,
             jobs: BTreeMap::new(),
             running: Queue::default(),
+            unanswered: BTreeSet::new(),
             keys: HashMap::new(),
             focus: None,
             roster: Roster::default(),
@@ -268,6 +272,11 @@ impl Ledger {
         let signals = std::mem::take(&mut job.signals);
         let stopped = job.state != State::Running && self.running.contains(id);
         self.running.place(job);
+        if job.awaits_answer() {
+            self.unanswered.insert(id);
+        } else {
+            self.unanswered.remove(&id);
+        }
         self.offers += u64::from(signals.offer);
         self.news += u64::from(signals.news || stopped);
         self.effects.extend(signals.discards);

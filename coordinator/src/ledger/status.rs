@@ -73,6 +73,7 @@ impl Ledger {
             elapsed_millis: until.saturating_sub(job.submitted).as_millis() as u64,
             being_read: job.stream.reader.is_some(),
             outcome: (outcome && job.state == State::Done).then(|| job.progress.outcome()),
+            answer: job.answer.as_ref().filter(|_| outcome).cloned(),
         })
     }
 

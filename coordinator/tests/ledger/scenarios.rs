@@ -282,10 +282,17 @@ fn a_liar_is_shut_out_and_even_its_finished_jobs_are_done_again() {
         table.report(1, &report).unwrap();
     }
     assert!(table.status().outcome.is_some() && table.ledger.is_running(2));
+    let (wrong, answer) = (table.ledger.unanswered().unwrap().outcome, wire::Answer::default());
+    table.ledger.handle_answer(table.now, 1, &wrong, answer.clone()).unwrap();
+    assert!(table.status().answer.is_some());
     table.drain(2);
     table.drain(ARBITER);
     table.drain(2);
     table.assert_right();
+    // An answer to the false tally is gone, and is not taken again, even from the journal.
+    table.ledger.handle_answer(table.now, 1, &wrong, answer).unwrap();
+    let restarted = Table::replaying(&Toy::sum(&[1]), &table.entries());
+    assert_eq!((table.status().answer, restarted.status().answer), (None, None));
     let presence: Vec<_> = table.ledger.workers(table.now).iter().map(|worker| worker.presence()).collect();
     assert_eq!(presence, [Presence::ShutOut, Presence::Live]);
 }

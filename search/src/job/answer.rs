@@ -1,5 +1,7 @@
 //! What a finished job amounts to.
 
+use std::borrow::Cow;
+
 use num_bigint::BigUint;
 
 use super::Tally;
@@ -46,7 +48,7 @@ pub enum Work {
     /// So many of one thing.
     Total {
         /// What is counted, such as `placements`.
-        measure: &'static str,
+        measure: Cow<'static, str>,
         /// How many.
         amount: BigUint,
     },

@@ -98,7 +98,7 @@ impl From<Tally> for Output {
 /// A question cut into units.
 pub trait Plan: Send + Sync {
     /// The name of the method, as `--method` takes it.
-    fn method(&self) -> &'static str;
+    fn method(&self) -> &str;
 
     /// How its outputs combine.
     fn combine(&self) -> Combine {

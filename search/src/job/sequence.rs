@@ -10,7 +10,7 @@ type Finish = dyn Fn(Vec<Count>) -> Result<Vec<Count>, CheckError> + Send + Sync
 
 /// Plans that run one after another, their stages numbered through.
 pub(crate) struct Sequence {
-    method: &'static str,
+    method: String,
     /// Each part, with the number of its first stage.
     parts: Vec<(usize, Arc<dyn Plan>)>,
     stages: Vec<Stage>,
@@ -20,7 +20,7 @@ pub(crate) struct Sequence {
 impl Sequence {
     /// `finish` turns the counts of all the parts, in their order, into the answer.
     pub(crate) fn new(
-        method: &'static str,
+        method: impl Into<String>,
         plans: Vec<Arc<dyn Plan>>,
         finish: impl Fn(Vec<Count>) -> Result<Vec<Count>, CheckError> + Send + Sync + 'static,
     ) -> Self {
@@ -30,7 +30,7 @@ impl Sequence {
             stages.extend_from_slice(plan.stages());
             parts.push((first, plan));
         }
-        Self { method, parts, stages, finish: Box::new(finish) }
+        Self { method: method.into(), parts, stages, finish: Box::new(finish) }
     }
 
     /// The part that has a task's stage, the number of its first stage, and the task as that part numbers it.
@@ -52,8 +52,8 @@ impl Sequence {
 }
 
 impl Plan for Sequence {
-    fn method(&self) -> &'static str {
-        self.method
+    fn method(&self) -> &str {
+        &self.method
     }
 
     fn stages(&self) -> &[Stage] {

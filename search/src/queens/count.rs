@@ -56,7 +56,7 @@ pub(super) fn plan(counting: &Counting) -> Result<Arc<dyn Plan>, PlanError> {
     for size in counting.board.size..=last {
         plans.push(Arc::new(CountPlan::new(counting, &Board { size, ..counting.board.clone() })?));
     }
-    Ok(Arc::new(Sequence::new(plans[plans.len() - 1].method(), plans, Ok)))
+    Ok(Arc::new(Sequence::new(plans[plans.len() - 1].method().to_owned(), plans, Ok)))
 }
 
 pub(super) fn too_large(what: &str, size: u32) -> PlanError {

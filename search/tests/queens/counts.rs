@@ -88,7 +88,9 @@ fn work_is_the_same_however_the_job_is_split() {
     let work = |size, method, units| {
         count_in_tasks(Counting { stats: true, ..counting(size, method) }, Simd::best(), units).remove(0).work
     };
-    let total = |measure, amount: u32| Some(Work::Total { measure, amount: amount.into() });
+    let total = |measure: &'static str, amount: u32| {
+        Some(Work::Total { measure: measure.into(), amount: amount.into() })
+    };
     for units in [1, 3, u64::MAX] {
         for (size, placements, boards) in
             [(4, 60, 46), (8, 15720, 13756), (9, 72378, 64337), (12, 10103868, 9261880)]

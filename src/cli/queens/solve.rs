@@ -90,14 +90,14 @@ fn construct(board: &Board, format: Format, run: &RunOptions) -> Result<(), Erro
 struct Answer<'a> {
     outcome: &'static str,
     n: u32,
-    method: &'static str,
+    method: &'a str,
     solution: Option<Rows<'a>>,
 }
 
 pub fn present(
     board: &Board,
     solution: Option<&Placement>,
-    method: &'static str,
+    method: &str,
     format: Format,
     json: bool,
 ) -> Result<(), Error> {

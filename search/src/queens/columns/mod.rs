@@ -138,8 +138,8 @@ impl Counter for Columns {
         let levels = WORK..WORK + self.prefixes.masks.size;
         match self.kernel {
             Kernel::CountOnly => None,
-            Kernel::Backtrack => Some(Work::Total { measure: "placements", amount: total.get(WORK) }),
-            Kernel::Jump => Some(Work::Total { measure: "boards", amount: total.get(WORK) }),
+            Kernel::Backtrack => Some(Work::Total { measure: "placements".into(), amount: total.get(WORK) }),
+            Kernel::Jump => Some(Work::Total { measure: "boards".into(), amount: total.get(WORK) }),
             Kernel::Levels => Some(Work::Levels(levels.map(|slot| total.get(slot)).collect())),
         }
     }

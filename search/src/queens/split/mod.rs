@@ -83,6 +83,6 @@ impl Counter for Split {
     }
 
     fn work(&self, total: &Tally) -> Option<Work> {
-        Some(Work::Total { measure: "terms", amount: total.get(TERMS) })
+        Some(Work::Total { measure: "terms".into(), amount: total.get(TERMS) })
     }
 }

@@ -93,6 +93,6 @@ impl Counter for Puzzle {
     }
 
     fn work(&self, total: &Tally) -> Option<Work> {
-        Some(Work::Total { measure: "queens placed", amount: total.get(PLACEMENTS) })
+        Some(Work::Total { measure: "queens placed".into(), amount: total.get(PLACEMENTS) })
     }
 }

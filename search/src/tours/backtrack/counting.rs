@@ -90,7 +90,8 @@ impl Plan for Counting {
             }
             value += sum / times;
         }
-        let work = self.stats.then(|| Work::Total { measure: "branches", amount: tally.get(BRANCHES) });
+        let work =
+            self.stats.then(|| Work::Total { measure: "branches".into(), amount: tally.get(BRANCHES) });
         Ok(vec![Count { work, ..bare_count(value) }])
     }
 }

@@ -15,7 +15,7 @@ use crate::cli::{Error, output};
 #[derive(Serialize)]
 pub struct Entry {
     pub n: u32,
-    pub method: &'static str,
+    pub method: String,
     count: Option<String>,
     pub trials: Option<u64>,
     solved: Option<u64>,
@@ -23,7 +23,7 @@ pub struct Entry {
     pub success_low: Option<f64>,
     pub success_high: Option<f64>,
     pub work: String,
-    pub measure: &'static str,
+    pub measure: String,
     boards_held: String,
     seconds: f64,
     seconds_per_solution: Option<f64>,
@@ -43,14 +43,14 @@ impl Entry {
             return Err(Error::Failed(format!("{} gave no measure of its work", job.question().title())));
         };
         let (work, measure, held) = match work {
-            Work::Total { measure, amount } => (amount, measure, None),
-            Work::Levels(sizes) => (sizes.iter().sum(), "partial boards", sizes.into_iter().max()),
+            Work::Total { measure, amount } => (amount, measure.into_owned(), None),
+            Work::Levels(sizes) => (sizes.iter().sum(), "partial boards".into(), sizes.into_iter().max()),
         };
         let (seconds, solutions) =
             (job.core_time().as_secs_f64(), u128::try_from(&value).unwrap_or(u128::MAX));
         Ok(Self {
             n: index as u32,
-            method: job.plan().method(),
+            method: job.plan().method().into(),
             count: Some(value.to_string()),
             trials: None,
             solved: None,
@@ -76,7 +76,7 @@ impl Entry {
         let held = if let Heuristic::Genetic(settings) = heuristic { settings.population } else { 1 };
         Ok(Self {
             n,
-            method: heuristic.name(),
+            method: heuristic.name().into(),
             count: None,
             trials: Some(question.trials),
             solved: Some(summary.successes.trials as u64),
@@ -84,7 +84,7 @@ impl Entry {
             success_low,
             success_high,
             work: summary.all().mean_work().unwrap_or_default().to_string(),
-            measure: heuristic.measure(),
+            measure: heuristic.measure().into(),
             boards_held: held.to_string(),
             seconds: summary.all().mean_seconds().unwrap_or_default(),
             seconds_per_solution: summary.seconds_per_solution(),
@@ -110,8 +110,8 @@ impl Entry {
             (count, None) => (counted(count.as_deref().unwrap_or_default(), "solutions"), self.work.clone()),
         };
         let [whole, each] = [Some(self.seconds), self.seconds_per_solution].map(time);
-        let work = counted(work, self.measure);
-        [self.n.to_string(), self.method.into(), result, work, whole, each, self.boards_held.clone()]
+        let work = counted(work, &self.measure);
+        [self.n.to_string(), self.method.clone(), result, work, whole, each, self.boards_held.clone()]
     }
 }
 

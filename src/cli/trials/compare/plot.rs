@@ -105,7 +105,7 @@ fn work(entries: &[Entry]) -> Panel {
 
 fn success(entries: &[Entry]) -> Option<Panel> {
     let mut series =
-        by_method(entries, |entry| entry.method.into(), |entry| Some(100.0 * entry.success_rate?));
+        by_method(entries, |entry| entry.method.clone(), |entry| Some(100.0 * entry.success_rate?));
     for series in &mut series {
         let own = entries.iter().filter(|entry| entry.method == series.label);
         let interval =
