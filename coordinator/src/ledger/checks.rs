@@ -24,6 +24,8 @@ const SHARE: f64 = 0.015;
 const ALLOWANCE: f64 = 0.05;
 /// How many times slower the plain routine is taken to be, until that has been measured.
 const ASSUMED_SLOWDOWN: f64 = 150.0;
+/// The assumption counts as a sample of so many seconds, since a shorter one measures little but its setting up.
+const ASSUMED_SECONDS: f64 = 2e-4;
 /// How long a check waits for another worker before the arbiter may take it.
 const WAIT: Duration = Duration::from_secs(3);
 
@@ -120,7 +122,7 @@ impl Checks {
     }
 
     fn slowdown(&self) -> f64 {
-        if self.plain_seconds > 0.0 { self.plain_seconds / self.fast_seconds } else { ASSUMED_SLOWDOWN }
+        (self.plain_seconds + ASSUMED_SLOWDOWN * ASSUMED_SECONDS) / (self.fast_seconds + ASSUMED_SECONDS)
     }
 
     pub fn expected_time(&self, check: &Check) -> Duration {

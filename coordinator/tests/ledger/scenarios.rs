@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use knightwork_coordinator::ledger::{Caller, Effect, Ledger, Refusal, Settings, Time};
-use knightwork_proto::wire::{self, Entry, Fault, JobStatus, Lease, Piece, Presence, Report, State, Verify};
+use knightwork_proto::wire::{
+    self, Entry, Fault, JobStatus, Lease, Piece, Presence, Report, Routine, State, Verify,
+};
 use knightwork_search::job::Tally;
 
 use crate::toy::{self, Toy};
@@ -223,6 +225,23 @@ fn a_run_of_empty_units_does_not_blow_up_the_leases() {
     assert!((99..=100).contains(&sizes[49]) && sizes[55] < 500, "{sizes:?}");
     let sizes = lease_sizes(&[0, 0, 0, 0, 10_000, 10_000]);
     assert!(sizes[4] > 10_000 && sizes[5] <= 100, "{sizes:?}");
+}
+
+#[test]
+fn a_tiny_sample_does_not_make_the_plain_routine_seem_cheap() {
+    let toy = Toy { verify: Verify::Sample, ..Toy::sum(&[1000]) };
+    let (mut table, mut routines) = (Table::new(&toy), Vec::new());
+    table.drain(ARBITER);
+    for micros_per_unit in [1].into_iter().chain([10_000; 9]) {
+        let lease = table.lease(1).unwrap();
+        table.report(1, &toy.run(&lease, usize::MAX, micros_per_unit)).unwrap();
+        while let Some(check) = table.lease(ARBITER) {
+            routines.push(check.routine());
+            table.report(ARBITER, &toy.run(&check, usize::MAX, micros_per_unit)).unwrap();
+        }
+    }
+    assert!(routines.len() > 2 && routines[0] == Routine::Plain, "{routines:?}");
+    assert!(routines[1..].iter().all(|&routine| routine == Routine::Fast), "{routines:?}");
 }
 
 #[test]
