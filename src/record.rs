@@ -133,7 +133,7 @@ impl Record {
             .as_ref()
             .filter(|_| is_done)
             .ok_or_else(|| Error::Refused(format!("job {job} is not done")))?;
-        let tallies: Vec<Tally> = outcome.tallies.iter().map(Into::into).collect();
+        let tallies = outcome.totals();
         // A total that breaks an identity still has a record.
         let counts = spec.counts(&status);
         let (mut ranges, mut after) = (Vec::<RangeRecord>::new(), Some(0));

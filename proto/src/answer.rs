@@ -85,14 +85,10 @@ impl Plan for Answered {
     }
 }
 
-fn tallies(outcome: &wire::Outcome) -> Vec<Tally> {
-    outcome.tallies.iter().map(Into::into).collect()
-}
-
 impl JobSpec {
     /// Plans the job again, to work out what `outcome` comes to.
     pub fn answer(&self, outcome: &wire::Outcome) -> Answer {
-        let counts = || Ok::<_, Box<dyn Error>>(self.plan()?.counts(&tallies(outcome))?);
+        let counts = || Ok::<_, Box<dyn Error>>(self.plan()?.counts(&outcome.totals())?);
         counts().map_or_else(
             |error| Answer { counts: Vec::new(), error: error.to_string() },
             |counts| counts[..].into(),
@@ -104,7 +100,7 @@ impl JobSpec {
         self.plan().or_else(|error| match (&status.outcome, &status.answer) {
             (Some(outcome), Some(Answer { counts, .. })) if !counts.is_empty() => {
                 let counts = counts.iter().map(Into::into).collect();
-                Ok(Arc::new(Answered { method: self.method.clone(), tallies: tallies(outcome), counts }))
+                Ok(Arc::new(Answered { method: self.method.clone(), tallies: outcome.totals(), counts }))
             }
             _ => Err(error),
         })
@@ -112,7 +108,8 @@ impl JobSpec {
 
     /// The job's counts, if it is done and has any.
     pub fn counts(&self, status: &JobStatus) -> Vec<Count> {
-        let counts = |outcome| self.plan_or_answer(status).ok()?.counts(&tallies(outcome)).ok();
+        let counts =
+            |outcome: &wire::Outcome| self.plan_or_answer(status).ok()?.counts(&outcome.totals()).ok();
         status.outcome.as_ref().and_then(counts).unwrap_or_default()
     }
 }

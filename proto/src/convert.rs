@@ -39,9 +39,16 @@ impl From<wire::Candidate> for job::Candidate {
     }
 }
 
+impl wire::Outcome {
+    /// The value of each stage's tally.
+    pub fn totals(&self) -> Vec<job::Tally> {
+        self.tallies.iter().map(Into::into).collect()
+    }
+}
+
 impl From<wire::Outcome> for job::Outcome {
     fn from(outcome: wire::Outcome) -> Self {
-        Self { tallies: outcome.tallies.iter().map(Into::into).collect(), best: outcome.best.map(Into::into) }
+        Self { tallies: outcome.totals(), best: outcome.best.map(Into::into) }
     }
 }
 
